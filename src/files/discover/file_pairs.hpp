@@ -18,14 +18,14 @@ namespace pixweld {
 struct FilePair {
     std::string input;
     std::string output;
-    std::string source;                          ///< `input`, with symbolic links in its folder resolved.
-    std::string destination;                     ///< `output`, with all symbolic links resolved.
-    std::optional<platform::FileStatus> status;  ///< The status of the input.
-    std::string error;                           ///< Why the input cannot be processed, if it cannot.
-    std::shared_ptr<const SiblingInputs> siblings;
-    std::vector<std::string>
-        same_stem_outputs;  ///< The names of other outputs with the same folder and stem.
-    std::uint64_t shard_key = 0;
+    std::string source;                             ///< `input`, with symbolic links in its folder resolved.
+    std::string destination;                        ///< `output`, with all symbolic links resolved.
+    std::optional<platform::FileStatus> status;     ///< The status of the input.
+    std::string error;                              ///< Why the input cannot be processed, if it cannot.
+    std::shared_ptr<const SiblingInputs> siblings;  ///< See `find_siblings`.
+    /// The names of other outputs with the same folder and stem.
+    std::vector<std::string> same_stem_outputs;
+    std::uint64_t shard_key = 0;  ///< See `shard_key_of`.
     bool output_is_link = false;
     bool piped = false;  ///< Whether the input is a pipe.
 };

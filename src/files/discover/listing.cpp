@@ -43,13 +43,13 @@ void check_options(const fs::path& output, const FileOptions& options) {
         throw UsageError("`--shard K/N` counts from 0, so K must be less than N");
 }
 
-void refuse_foreign_output(const fs::path& output) {
-    const std::optional<UnsupportedFormat> foreign = unsupported_format_of(output);
-    if (!foreign) return;
+void refuse_unsupported_output(const fs::path& output) {
+    const std::optional<UnsupportedFormat> unsupported = unsupported_format_of(output);
+    if (!unsupported) return;
     throw UsageError(fmt::format(
         "cannot write {0}, as {1} files are not supported: `pixweld formats` lists those that are, and {0}/ "
         "names a folder",
-        output.string(), foreign->name));
+        output.string(), unsupported->name));
 }
 
 /// Whether an existing output is non-empty and at least as new as its input.
@@ -62,23 +62,23 @@ public:
     Lister(const fs::path& output, const FileOptions& options)
         : output_(output),
           options_(options),
-          piped_(platform::is_stream(output)),
-          resolved_(piped_ || output.empty() ? output : resolve_output(output)),
-          output_status_(status_of(resolved_, Direction::out)),
+          output_is_pipe_(platform::is_stream(output)),
+          resolved_output_(output_is_pipe_ || output.empty() ? output : resolve_output(output)),
+          output_status_(status_of(resolved_output_, Direction::out)),
           container_(chosen_container(options)) {}
 
     Listing list(const std::vector<fs::path>& named, const std::vector<fs::path>& kernel_paths) && {
         const std::vector<fs::path> inputs = without_sidecars(named, listing_.passed_over);
         const bool one_file = inputs.size() == 1 && !is_folder(status_of(inputs[0], Direction::in));
-        if (piped_ && !one_file)
+        if (output_is_pipe_ && !one_file)
             throw UsageError(
                 fmt::format("the output {} is a pipe, which takes one input file", output_.string()));
         const bool names_file = extension_of(output_) != Extension::unknown ||
                                 (container_ == Container::raw && output_.has_filename());
-        const bool to_file = piped_ || (one_file && names_file && !is_folder(output_status_));
+        const bool to_file = output_is_pipe_ || (one_file && names_file && !is_folder(output_status_));
         // Raw samples are often named .img, which would otherwise be refused as an unsupported format.
-        const bool is_bare = container_ == Container::raw && output_.extension() == ".img";
-        if (!piped_ && !is_bare && !is_folder(output_status_)) refuse_foreign_output(output_);
+        const bool is_raw_img = container_ == Container::raw && output_.extension() == ".img";
+        if (!output_is_pipe_ && !is_raw_img && !is_folder(output_status_)) refuse_unsupported_output(output_);
         if (to_file) {
             add_only_file(inputs[0]);
         } else {
@@ -87,7 +87,7 @@ public:
                     fmt::format("the output {} must be a folder, but is a file", output_.string()));
             }
             for (const fs::path& input : inputs) add_input(input);
-            listing_.folder = resolved_;
+            listing_.folder = resolved_output_;
         }
         if (pairs_.empty()) refuse_empty_batch();
         for (const fs::path& kernel_file : kernel_paths) {
@@ -108,21 +108,23 @@ private:
                                                                 : ""));
     }
 
+    /// Adds the one input of a batch whose output is a file or a pipe.
     void add_only_file(const fs::path& input) {
         if (!options_.suffix.empty())
             throw UsageError("`--suffix` applies to no file of this command: it needs an output folder");
-        if (piped_ && options_.skip_existing)
+        if (output_is_pipe_ && options_.skip_existing)
             throw UsageError("`--skip-existing` applies to no file of this command: the output is a pipe");
         container_ = chosen_container(options_, output_);
         add({.input = input,
              .output = output_,
-             .destination = resolved_,
+             .destination = resolved_output_,
              .status = status_of(input, Direction::in),
              .shard_key = shard_key_of(input.filename().native()),
              .piped = platform::is_stream(input)});
-        if (!piped_) listing_.folder = resolved_.parent_path();
+        if (!output_is_pipe_) listing_.folder = resolved_output_.parent_path();
     }
 
+    /// Adds a file, or the images in a folder, to a batch whose outputs go into folders.
     void add_input(const fs::path& input) {
         if (output_.empty() && platform::is_stream(input)) {
             throw UsageError(fmt::format("{} is a pipe, which cannot be replaced: name an output with -o",
@@ -143,8 +145,8 @@ private:
         if (options_.raw)
             throw UsageError(fmt::format(
                 "{} is a folder, but raw frames are read only from files that are named", input.string()));
-        for (const FoundFile& file :
-             search_folder(input, options_.recursive, resolved_, listing_.passed_over, listing_.notes)) {
+        for (const FoundFile& file : search_folder(input, options_.recursive, resolved_output_,
+                                                   listing_.passed_over, listing_.notes)) {
             const fs::path path = file.path.empty() ? input : input / file.path;
             std::string error = file.error.empty() ? unreadable_format(path) : file.error;
             if (error.empty()) {
@@ -167,6 +169,7 @@ private:
         return entry->second;
     }
 
+    /// `below` is the subfolder of the output folder in which the result goes.
     void add_to_folder(const fs::path& input, const std::optional<FileStatus>& status,
                        const fs::path& below) {
         const std::string name = name_in_folder(input, options_);
@@ -176,7 +179,7 @@ private:
                       .status = status,
                       .shard_key = shard_key_of((below / input.filename()).native())};
         pair.source = resolve_folder(input.parent_path()) + input.filename().native();
-        pair.destination = resolve_folder(beside ? input.parent_path() : resolved_ / below) + name;
+        pair.destination = resolve_folder(beside ? input.parent_path() : resolved_output_ / below) + name;
         try {
             std::error_code ignored;
             if ((beside || output_status_) && fs::is_symlink(pair.destination, ignored)) {
@@ -191,6 +194,7 @@ private:
         add(std::move(pair));
     }
 
+    /// An input without a status is opened, only to get the system's reason as its error.
     void add(FilePair pair) {
         try {
             if (!pair.status) platform::File attempt(pair.input);
@@ -242,7 +246,7 @@ private:
         file.siblings = pair.siblings;
         file.same_stem_outputs = pair.same_stem_outputs;
         file.piped_input = pair.piped;
-        file.piped_output = piped_;
+        file.piped_output = output_is_pipe_;
         file.pending = result.error.empty();
         try {
             if (file.pending) examine_output(pair, file);
@@ -252,11 +256,12 @@ private:
         }
     }
 
+    /// Checks that an existing output may be replaced, or marks the file as skipped if that is up to date.
     void examine_output(const FilePair& pair, ListedFile& file) {
-        finish_interrupted_commits(pair.piped ? "" : pair.input, piped_ ? "" : file.destination);
+        finish_interrupted_commits(pair.piped ? "" : pair.input, output_is_pipe_ ? "" : file.destination);
         const std::optional<FileStatus> existing = status_of(file.destination, Direction::out);
         if (existing) check_replacement(pair, *existing);
-        if (!existing || piped_) return;
+        if (!existing || output_is_pipe_) return;
         if (options_.skip_existing && is_up_to_date(*existing, pair) &&
             !lacks_companion(pair.input, pair.output, *companion_finder_)) {
             file.result.status = FileResult::Status::skipped;
@@ -269,12 +274,13 @@ private:
     }
 
     bool is_own_input(const FilePair& pair, const FileStatus& existing) const {
-        return pair.status && existing.identity == pair.status->identity && !piped_;
+        return pair.status && existing.identity == pair.status->identity && !output_is_pipe_;
     }
 
+    /// Throws a UsageError if the `existing` output is a file that the batch reads, unless that is allowed.
     void check_replacement(const FilePair& pair, const FileStatus& existing) const {
         // A terminal or a socket may be both the input and the output.
-        if (piped_ && existing.kind == FileStatus::Kind::device) return;
+        if (output_is_pipe_ && existing.kind == FileStatus::Kind::device) return;
 
         if (const auto kernel_file = kernel_files_.find(existing.identity);
             kernel_file != kernel_files_.end()) {
@@ -285,7 +291,7 @@ private:
         const bool own_input = is_own_input(pair, existing);
         if (const auto input = inputs_.find(existing.identity);
             input != inputs_.end() && !(own_input && options_.in_place)) {
-            const bool could_resume = !piped_ && !options_.skip_existing;
+            const bool could_resume = !output_is_pipe_ && !options_.skip_existing;
             throw UsageError(fmt::format(
                 "the output {} would replace the input {}: choose another output or a `--suffix`{}",
                 pair.output, input->second,
@@ -301,13 +307,14 @@ private:
 
     const fs::path& output_;
     const FileOptions& options_;
-    const bool piped_;
-    fs::path resolved_;
+    const bool output_is_pipe_;  ///< The output is a pipe.
+    fs::path resolved_output_;
     std::optional<FileStatus> output_status_;
     std::optional<Container> container_;
     std::map<std::string, std::string> folders_;  ///< A cache for `resolve_folder`.
     std::vector<FilePair> pairs_;                 ///< The pairs of all shards.
     std::map<FileIdentity, const fs::path*> kernel_files_;
+    /// The files that no other input's output may replace.
     std::map<FileIdentity, std::string_view> inputs_;
     /// Separate from the jobs' finder, which must not cache a folder's entries before interrupted commits in
     /// it are finished.

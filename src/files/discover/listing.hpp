@@ -21,19 +21,19 @@ namespace pixweld {
 
 /// One file of a batch: its input, its output, and later its result.
 struct ListedFile {
-    FileResult result;        ///< Already marked as failed or skipped unless `pending`.
-    std::string destination;  ///< The output path, with symbolic links resolved.
-    std::uint64_t size = 0;
+    FileResult result;                   ///< Already marked as failed or skipped unless `pending`.
+    std::string destination;             ///< The output path, with symbolic links resolved.
+    std::uint64_t size = 0;              ///< The input's size in bytes.
     std::optional<Container> container;  ///< The output's container. Unset means the same as the input's.
     std::optional<FilePlan> opened;  ///< Set if the file was opened before its job, which then takes it over.
-    bool pending = true;
+    bool pending = true;             ///< The file is to be processed.
     bool piped_input = false;
     bool piped_output = false;
-    bool output_closed = false;
+    bool output_closed = false;  ///< The output is a pipe whose reader stopped early, which is not a failure.
     std::vector<std::string> notes;                 ///< Notes for the summary of the batch.
     std::shared_ptr<const SiblingInputs> siblings;  ///< Null unless the output goes into a folder.
-    std::vector<std::string>
-        same_stem_outputs;  ///< The names of other outputs with the same folder and stem.
+    /// The names of other outputs with the same folder and stem.
+    std::vector<std::string> same_stem_outputs;
     std::shared_ptr<SidecarFinder> sidecar_finder;  ///< Shared by all files of the listing.
 
     /// If set, this makes the writer instead of the output's codec, and no file is written.
@@ -52,7 +52,7 @@ struct Listing {
     std::vector<ListedFile> files;
     /// The resolved output folder, which must be created if it is missing. May be empty.
     std::filesystem::path folder;
-    PassedOver passed_over;
+    PassedOver passed_over;  ///< The numbers of skipped files, by kind.
     std::set<std::string> notes;
 };
 

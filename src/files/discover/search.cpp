@@ -45,6 +45,7 @@ public:
     }
 
 private:
+    /// Lists one folder, whose path relative to the root is `below`, and descends into its real subfolders.
     void read(const std::string& below) {
         const fs::path folder = below.empty() ? root_ : root_ / below;
         const std::string prefix = below.empty() ? "" : below + '/';
@@ -91,6 +92,7 @@ private:
         }
     }
 
+    /// Counts as skipped those `sidecars` that belong to none of the `images`.
     void count_orphans(const std::vector<std::string>& sidecars, std::span<const FoundFile> images) {
         if (sidecars.empty()) return;
         SidecarOwners owners;
@@ -100,6 +102,7 @@ private:
         }
     }
 
+    /// Reads a subfolder, unless it is in the output folder, contains the root, or has been read already.
     void descend(const std::string& below) {
         const fs::path folder = root_ / below;
         std::error_code error;
@@ -127,8 +130,8 @@ private:
     std::set<std::string>& notes_;
     fs::path resolved_root_;
     std::set<platform::FileIdentity> visited_;
-    std::deque<std::string> links_;
-    std::size_t repeats_ = 0;
+    std::deque<std::string> links_;  ///< Symbolic links to folders that are still to be followed.
+    std::size_t repeats_ = 0;        ///< How many links were not followed because they would repeat a folder.
     fs::path first_repeat_;
     std::vector<FoundFile> found_;
 };

@@ -49,8 +49,8 @@ bool is_input_name(const std::filesystem::path& name) {
     const Extension extension = extension_of(name);
     if (extension != Extension::unknown)
         return extension != Extension::txt && extension != Extension::csv && extension != Extension::raw;
-    const std::optional<UnsupportedFormat> foreign = unsupported_format_of(name);
-    return foreign && foreign->kind == UnsupportedFormat::Kind::image;
+    const std::optional<UnsupportedFormat> unsupported = unsupported_format_of(name);
+    return unsupported && unsupported->kind == UnsupportedFormat::Kind::image;
 }
 
 void SidecarOwners::add_image(const std::string& path) {
@@ -90,9 +90,10 @@ bool may_have_owner(const std::filesystem::path& path) {
 
 std::string unreadable_format(const std::filesystem::path& file) {
     if (extension_of(file) != Extension::unknown) return "";
-    const std::optional<UnsupportedFormat> foreign = unsupported_format_of(file);
-    if (!foreign || container_by_signature(file).value_or(Container::text) != Container::text) return "";
-    return fmt::format("{} files are not supported: `pixweld formats` lists those that are", foreign->name);
+    const std::optional<UnsupportedFormat> unsupported = unsupported_format_of(file);
+    if (!unsupported || container_by_signature(file).value_or(Container::text) != Container::text) return "";
+    return fmt::format("{} files are not supported: `pixweld formats` lists those that are",
+                       unsupported->name);
 }
 
 std::vector<std::filesystem::path> without_sidecars(std::vector<std::filesystem::path> inputs,

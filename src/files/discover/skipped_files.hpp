@@ -44,8 +44,8 @@ public:
 private:
     std::vector<std::filesystem::path> images_with_stem_of(const std::string& sidecar) const;
 
-    std::multimap<std::string, std::string, std::less<>>
-        images_;  ///< Keyed by the lower-case path without its extension.
+    /// Keyed by the lower-case path without its extension.
+    std::multimap<std::string, std::string, std::less<>> images_;
 };
 
 /// The key under which a skipped file is counted in `PassedOver`.

@@ -9,9 +9,9 @@ namespace pixweld {
 /// Whether a step, such as `normalize`, chooses the result's sample type when the caller names none.
 bool steps_choose_sample_type(const Pipeline& pipeline);
 
-/// Completes the format of a result whose sample type and channels are settled: its alpha is premultiplied if
-/// the input's is, and its white follows `keep_values` and `rescale`. Throws a UsageError if the change of
-/// type needs one of these options and has neither.
+/// Completes the format of a result whose sample type and channels are already chosen: its alpha is
+/// premultiplied if the input's is, and its white follows `keep_values` and `rescale`. Throws a UsageError if
+/// the change of type needs one of these options and has neither.
 void settle_result_samples(const Pipeline& pipeline, const Format& input, Format& result,
                            const FileOptions& options);
 

@@ -13,10 +13,10 @@ std::vector<std::byte> encode_picture(const ConstView& picture, PictureEncoding 
     Pipeline().run(picture, copy.view(), {.device = Device::cpu(), .threads = 1});
 
     std::vector<std::byte> file;
-    Output output({}, false, {}, [&](std::span<const std::byte> bytes) {
+    Output output({}, /*piped=*/false, {}, [&](std::span<const std::byte> bytes) {
         file.insert(file.end(), bytes.begin(), bytes.end());
     });
-    Page page{picture.width, picture.height, copy.view().format, true};
+    Page page{picture.width, picture.height, copy.view().format, /*rgb=*/true};
     page.storage.quality = 90;
     Findings findings;
     const auto writer = open_writer(output, as_jpeg ? Container::jpeg : Container::png, {page}, findings);

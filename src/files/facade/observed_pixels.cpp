@@ -18,16 +18,16 @@ ObservedPixels::ObservedPixels(const Page& page, const Format& stored)
     if (!to_colors_.empty()) format_ = to_colors_.back().to;
 }
 
-ObservedPixels ObservedPixels::of_input(const FilePlan& plan) {
-    const Page& page = plan.inputs().front();
-    if (!plan.is_framed()) return {page, plan.sample_plans.front()->stored};
+ObservedPixels ObservedPixels::of_input(const FilePlan& file_plan) {
+    const Page& page = file_plan.inputs().front();
+    if (!file_plan.is_framed()) return {page, file_plan.sample_plans.front()->stored};
     // Whole frames are observed as the steps receive them, with any palette already resolved.
     return {Page{.width = page.width, .height = page.height, .orientation = page.orientation},
-            plan.sample_plans.front()->source};
+            file_plan.sample_plans.front()->source};
 }
 
-ObservedPixels ObservedPixels::of_output(const FilePlan& plan) {
-    return {plan.outputs.front(), plan.sample_plans.front()->result.format};
+ObservedPixels ObservedPixels::of_output(const FilePlan& file_plan) {
+    return {file_plan.outputs.front(), file_plan.sample_plans.front()->result.format};
 }
 
 ConstView ObservedPixels::viewable(std::size_t page, ConstView rows, std::optional<Image>& buffer) const {

@@ -13,8 +13,8 @@ namespace pixweld {
 /// several threads may use it at once.
 class ObservedPixels {
 public:
-    static ObservedPixels of_input(const FilePlan& plan);
-    static ObservedPixels of_output(const FilePlan& plan);
+    static ObservedPixels of_input(const FilePlan& file_plan);
+    static ObservedPixels of_output(const FilePlan& file_plan);
 
     /// The size as stored, before `orientation` is applied.
     Size size() const { return size_; }

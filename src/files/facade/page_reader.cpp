@@ -57,7 +57,7 @@ std::vector<std::jthread> start_decoding_helpers(Reader& reader, int count) {
 }
 
 Input open_supported(const ListedFile& file, const FileOptions& options) {
-    Input input = open_input(file.result.input, false, hints_of(options));
+    Input input = open_input(file.result.input, /*piped=*/false, hints_of(options));
     if (const std::string& reason = input.contents().info.unsupported; !reason.empty())
         throw FileError(reason);
     return input;
@@ -105,11 +105,11 @@ PageInfo::PageInfo(const Contents& contents, std::size_t number, std::optional<C
                               .nodata = options_.nodata,
                               .palette = options_.palette};
     Findings findings;
-    const Container any = has_frames() ? Container::raw : Container::tiff;
+    const Container neutral_container = has_frames() ? Container::raw : Container::tiff;
     const SamplePlan sample_plan =
-        plan_samples(page, 1,
-                     {Pipeline(), reading, contents.container, any, Purpose::screen,
-                      contents.info.georeferenced, true, findings});
+        plan_samples(page, /*orientation=*/1,
+                     {Pipeline(), reading, contents.container, neutral_container, Purpose::screen,
+                      contents.info.georeferenced, /*holds_mask=*/true, findings});
     sample_plans_.push_back(std::make_shared<SamplePlan>(sample_plan));
 }
 
@@ -117,17 +117,17 @@ bool PageInfo::has_even_sides() const { return pixweld::has_even_sides(page().fo
 
 Image PageInfo::cmyk_to_rgb(const ConstView& inks) const {
     const Tag* const profile = photo::find_tag(page(), Tag::icc_profile);
-    PixelConverters stages;
+    PixelConverters converters;
     // The reader has turned any mask into nodata, so a mask is rebuilt to carry it through the conversion.
     if (inks.format.nodata)
-        stages.push_back(
+        converters.push_back(
             mask_matching_converter(inks.format, std::vector(inks.format.channels, *inks.format.nodata)));
-    stages.push_back(CmykModel(profile != nullptr ? profile->string() : "").to_rgb(inks.format));
-    if (inks.format.nodata) stages.push_back(mask_widening_converter(stages.back().to));
-    Image rgb(inks.width, inks.height, stages.back().to);
+    converters.push_back(CmykModel(profile != nullptr ? profile->string() : "").to_rgb(inks.format));
+    if (inks.format.nodata) converters.push_back(mask_to_nodata_converter(converters.back().to));
+    Image rgb(inks.width, inks.height, converters.back().to);
     for (std::int64_t y = 0; y < inks.height; ++y)
-        convert_pixels(
-            stages, {row_of(inks, y), row_of(rgb.view(), y), nullptr, static_cast<std::size_t>(inks.width)});
+        convert_pixels(converters, {row_of(inks, y), row_of(rgb.view(), y), nullptr,
+                                    static_cast<std::size_t>(inks.width)});
     return rgb;
 }
 
@@ -155,11 +155,11 @@ PageReader::PageReader(const ListedFile& file, std::size_t number, const FileOpt
       options_(options),
       cancel_check_(std::move(cancel_check)),
       info_(input_.contents(), number, file.container, options) {
-    if (input_.pages) opened_.emplace(*input_.pages, info_.sample_plans_, number);
+    if (input_.pages) converting_reader_.emplace(*input_.pages, info_.sample_plans_, number);
 }
 
 void PageReader::check_memory(std::uint64_t bytes) const {
-    if (opened_) bytes += opened_->memory_for(number_);
+    if (converting_reader_) bytes += converting_reader_->memory_for(number_);
     try {
         MemoryBudget(options_.memory, platform::thread_count(options_.threads)).take(bytes, bytes);
     } catch (const FileError& error) {
@@ -181,7 +181,7 @@ Image PageReader::read_all(StreamTags& tags) {
     const std::int64_t rows = fitting<std::int64_t>(1 << 20, row_size(image.view()));
     for (std::int64_t y = 0; y < page.height; y += rows) {
         cancel_check_();
-        opened_->read(number_, y, std::min(rows, page.height - y), row_of(image.view(), y));
+        converting_reader_->read(number_, y, std::min(rows, page.height - y), row_of(image.view(), y));
     }
     return image;
 }
@@ -196,7 +196,7 @@ void PageReader::read_rows(std::span<const std::int64_t> wanted,
     const Image row(info_.page().width, 1, info_.format());
     for (const std::int64_t y : wanted) {
         cancel_check_();
-        opened_->read(number_, y, 1, bytes_at(row.view().data));
+        converting_reader_->read(number_, y, 1, bytes_at(row.view().data));
         receive(y, row.view());
     }
 }

@@ -51,8 +51,8 @@ private:
     std::size_t pages_;
     std::optional<Container> container_;
     FileOptions options_;
-    SamplePlans
-        sample_plans_;  ///< One route, of which only the opening stages and the source format may be used.
+    /// Has one element, of which only the input converters and the source format may be used.
+    SamplePlans sample_plans_;
 };
 
 /// What `run` would do to a page with one pipeline.
@@ -111,7 +111,7 @@ private:
     const FileOptions& options_;
     const platform::CancelCheck cancel_check_;
     const PageInfo info_;
-    std::optional<ConvertingReader> opened_;
+    std::optional<ConvertingReader> converting_reader_;  ///< Unset for video.
 };
 
 }  // namespace pixweld

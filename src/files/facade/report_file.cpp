@@ -16,11 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_named_as_page(const fs::path& path) {
+bool has_html_extension(const fs::path& path) {
     const std::string extension = lower_case(path.extension().native());
     return extension == ".html" || extension == ".htm";
 }
 
+/// Throws a UsageError if the `existing` file is one that the batch reads.
 void check_not_read(const platform::FileStatus& existing, const Pipeline& pipeline,
                     const std::vector<std::string>& inputs, const Listing& listing) {
     const auto check = [&](const fs::path& other, std::string_view what) {
@@ -34,6 +35,7 @@ void check_not_read(const platform::FileStatus& existing, const Pipeline& pipeli
     for (const fs::path& kernel : kernel_files(PipelineAccess::steps(pipeline))) check(kernel, "kernel file");
 }
 
+/// Throws a UsageError if the report's path, `resolved`, is an output, lies below one or contains one.
 void check_not_written(const fs::path& resolved, const std::optional<platform::FileStatus>& existing,
                        const Listing& listing) {
     for (const ListedFile& file : listing.files) {
@@ -69,7 +71,7 @@ fs::path checked_report_path(const fs::path& path, const Pipeline& pipeline,
         throw UsageError("it exists and is not a regular file");
     if (existing) check_not_read(*existing, pipeline, inputs, listing);
     check_not_written(resolved, existing, listing);
-    if (existing && !is_named_as_page(resolved))
+    if (existing && !has_html_extension(resolved))
         throw UsageError("it would replace a file that does not end in .html");
     if (platform::is_write_protected(resolved)) throw UsageError("it is write-protected");
     check_can_create(resolved);
@@ -77,7 +79,7 @@ fs::path checked_report_path(const fs::path& path, const Pipeline& pipeline,
 }
 
 void write_report_file(const fs::path& path, std::string_view html) {
-    Output output(path, false, {});
+    Output output(path, /*piped=*/false, {});
     output.append(std::as_bytes(std::span(html)));
     output.commit();
 }

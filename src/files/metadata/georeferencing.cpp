@@ -10,8 +10,7 @@ using Doubles = std::vector<double>;
 
 constexpr std::size_t transformation_size = 16;
 
-/// Restates `geotransform` for coordinates whose origin is the centre of the first pixel instead of its
-/// corner.
+/// Restates `transform` for coordinates whose origin is the centre of the first pixel instead of its corner.
 PixelTransform from_centres(PixelTransform transform) {
     for (PixelTransform::Axis& axis : transform.axes) axis.origin = axis.to_input(0.5) - 0.5;
     return transform;
@@ -66,6 +65,7 @@ Rpc moved_rpc(const Rpc& rpc, const PixelTransform& transform) {
     struct Indices {
         std::size_t offset, scale, numerator;
     };
+    // The positions in an Rpc for x and for y. Each denominator follows its numerator.
     constexpr std::array<Indices, 2> indices = {{{3, 8, 52}, {2, 7, 12}}};
     constexpr std::size_t terms = 20;
     const PixelTransform centres = from_centres(transform);
@@ -86,17 +86,18 @@ Rpc moved_rpc(const Rpc& rpc, const PixelTransform& transform) {
 
 void update_georeferencing(std::vector<Tag>& tags, const PixelTransform& transform, Findings& findings) {
     ModelTags model(tags);
-    const auto lacks = [&](std::uint32_t number, bool is_empty) {
+    const auto is_malformed = [&](std::uint32_t number, bool is_empty) {
         return is_empty && std::ranges::count(tags, number, &Tag::number) > 0;
     };
-    if (lacks(Tag::rpc_coefficients, !model.rpc)) findings.drop("RPC sensor model", Cause::damaged);
+    if (is_malformed(Tag::rpc_coefficients, !model.rpc)) findings.drop("RPC sensor model", Cause::damaged);
     if (!model.is_grid() && model.matrix.empty() &&
-        (lacks(Tag::model_pixel_scale, model.scale.empty()) ||
-         lacks(Tag::model_tiepoint, model.tiepoints.empty()) || lacks(Tag::model_transformation, true)))
+        (is_malformed(Tag::model_pixel_scale, model.scale.empty()) ||
+         is_malformed(Tag::model_tiepoint, model.tiepoints.empty()) ||
+         is_malformed(Tag::model_transformation, /*is_empty=*/true)))
         findings.drop("position on the ground", Cause::damaged);
 
     const PixelTransform raster = GeoKeys(tags).pixel_is_point() ? from_centres(transform) : transform;
-    if (model.is_grid() && !transform.is_upright()) {
+    if (model.is_grid() && !transform.keeps_orientation()) {
         // A pixel scale can only describe a north-up image, so a matrix is needed.
         model.matrix = model.matrix_of_grid();
         model.scale.clear();

@@ -8,6 +8,7 @@
 
 namespace pixweld {
 
+/// Each `moved_` function restates its first argument, which refers to the input's pixels, for the result's.
 GeoTransform moved_transform(const GeoTransform& geotransform, const PixelTransform& transform);
 Rpc moved_rpc(const Rpc& rpc, const PixelTransform& transform);
 

@@ -13,7 +13,7 @@
 #include "core/text.hpp"
 #include "files/metadata/tags/coordinates.hpp"
 #include "files/metadata/tags/descriptions.hpp"
-#include "files/metadata/tags/map_tags.hpp"
+#include "files/metadata/tags/geospatial_tags.hpp"
 #include "files/metadata/tags/tag_rules.hpp"
 
 namespace pixweld {
@@ -82,6 +82,7 @@ bool update_channels(Tag& tag, const PageChange& change) {
     return true;
 }
 
+/// Updates a tag that describes the meaning of sample values, such as a black level.
 bool update_levels(Tag& tag, const PageChange& change) {
     if ((tag.number == exif::min_sample_value || tag.number == exif::max_sample_value) &&
         states_whole_range(tag, change)) {
@@ -114,8 +115,9 @@ bool update_profile(Tag& tag, const PageChange& change) {
     return false;
 }
 
+/// Returns false if the tag must be dropped, which the caller reports. So do the `update_` functions above.
 bool update_tag(Tag& tag, const PageChange& change) {
-    if (is_description(tag) || is_map_tag(tag)) return true;
+    if (is_description(tag) || is_geospatial_tag(tag)) return true;
     switch (tag.number) {
         case Tag::xmp: return update_xmp(tag, change);
         case Tag::photoshop: return update_photoshop(tag, change);
@@ -161,7 +163,9 @@ bool trailer_overlays(const Page& page) {
             (page.appended_images.empty() && mentions(xmp->string(), "ns.adobe.com/hdr-gain-map/")));
 }
 
-void update_attachments(Page& output, const PageChange& change, Container container) {
+/// Drops the images and the trailer after a JPEG's or a PNG's image that the output cannot hold, or that
+/// would no longer line up with it.
+void update_appended_data(Page& output, const PageChange& change, Container container) {
     // A depth map or gain map may differ in size from its picture, so it stays valid after a plain resize.
     const bool lines_up = change.transform.only_scales();
     std::erase_if(output.appended_images, [&](const AppendedImage& picture) {
@@ -194,12 +198,12 @@ bool stays_valid(Tag::Describes subject, const PageChange& change) {
         case Tag::Describes::colorimetry: return change.keeps_colorimetry();
         case Tag::Describes::levels: return change.keeps_levels();
         case Tag::Describes::units: return change.keeps_units();
-        case Tag::Describes::framing: return change.transform.only_scales();
+        case Tag::Describes::field_of_view: return change.transform.only_scales();
         case Tag::Describes::layout: return same_channels && !change.moves() && !change.drops_pages;
-        case Tag::Describes::bands:
+        case Tag::Describes::channel_layout:
             return same_channels && change.input.storage.white_is_zero == change.output.storage.white_is_zero;
-        case Tag::Describes::values: return change.keeps_samples();
-        case Tag::Describes::places: return !change.moves();
+        case Tag::Describes::sample_values: return change.keeps_samples();
+        case Tag::Describes::pixel_positions: return !change.moves();
         case Tag::Describes::stored_samples: break;
     }
     return false;
@@ -207,13 +211,13 @@ bool stays_valid(Tag::Describes subject, const PageChange& change) {
 
 Cause cause_of_drop(Tag::Describes subject) {
     using enum Tag::Describes;
-    constexpr std::array meanings = {color_model, colorimetry, levels, units, bands};
-    return std::ranges::count(meanings, subject) > 0 ? Cause::requested : Cause::outdated;
+    constexpr std::array about_values = {color_model, colorimetry, levels, units, channel_layout};
+    return std::ranges::count(about_values, subject) > 0 ? Cause::requested : Cause::outdated;
 }
 
 void update_tags(Page& output, const PageChange& change, Container container) {
-    // XMP lists the attachments, so they must be decided first.
-    update_attachments(output, change, container);
+    // XMP lists the appended images and the trailer, so they must be decided first.
+    update_appended_data(output, change, container);
     update_each(output.tags, change, update_tag);
     update_each(output.png_chunks, change, update_png_chunk);
     update_each(output.jpeg_segments, change,

@@ -8,7 +8,7 @@
 namespace pixweld {
 
 /// `output` must start with a copy of the input's metadata, and will be written as `container`. Descriptions
-/// and geospatial tags are left to `update_descriptions` and `update_map_tags`.
+/// and geospatial tags are left to `update_descriptions` and `update_geospatial_tags`.
 void update_tags(Page& output, const PageChange& change, Container container);
 
 }  // namespace pixweld

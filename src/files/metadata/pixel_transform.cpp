@@ -24,7 +24,7 @@ bool PixelTransform::only_scales() const {
     const auto spans = [](const Axis& axis, std::int64_t from, std::int64_t to) {
         return std::abs(axis.to_input(static_cast<double>(to)) - static_cast<double>(from)) < 1e-4;
     };
-    return keeps_corner() && spans(axes[0], input.width, output.width) &&
+    return keeps_origin() && spans(axes[0], input.width, output.width) &&
            spans(axes[1], input.height, output.height);
 }
 

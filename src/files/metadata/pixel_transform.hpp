@@ -28,8 +28,10 @@ struct PixelTransform {
     PixelTransform(std::span<const Resample> resamples, Size size);
 
     bool is_transposed() const { return axes[0].source == 1; }
-    bool is_upright() const { return !is_transposed() && axes[0].step > 0 && axes[1].step > 0; }
-    bool keeps_corner() const { return is_upright() && axes[0].origin == 0 && axes[1].origin == 0; }
+    /// Whether the image is neither flipped, rotated nor transposed.
+    bool keeps_orientation() const { return !is_transposed() && axes[0].step > 0 && axes[1].step > 0; }
+    /// Whether the result also starts at the input's top left corner.
+    bool keeps_origin() const { return keeps_orientation() && axes[0].origin == 0 && axes[1].origin == 0; }
     bool is_identity() const { return input == output && axes == std::array<Axis, 2>{{{0}, {1}}}; }
 
     /// Whether the result shows the whole input, neither flipped nor rotated, at any size.

@@ -52,20 +52,21 @@ std::string extension_in_folder(const std::filesystem::path& input, const std::s
     }
     // The PNM extensions (.pbm, .pgm, .ppm, .pfm) imply different contents, so the requested one is used.
     if (container == Container::pnm) {
-        const std::string asked = lower_case(*options.format);
-        if (asked != "pnm" || extension_of(input) != Extension::pnm) return '.' + asked;
+        const std::string requested = lower_case(*options.format);
+        if (requested != "pnm" || extension_of(input) != Extension::pnm) return '.' + requested;
     }
     // The only readable camera raw files are TIFFs, and their results are no longer raw, so these are named
     // .tif.
     if (!container) return is_camera_raw_name(input) && !options.in_place ? ".tif" : own;
     if (container == Container::raw && options.raw) return own;
     if (container == container_of(extension_of(input))) {
-        const std::string asked = '.' + lower_case(options.format.value_or(""));
+        const std::string requested = '.' + lower_case(options.format.value_or(""));
         // In place, a new extension would create a second file instead of replacing the input.
         if (options.in_place) return own;
-        if (asked == ".cog") return own.substr(0, own.rfind('.')) + ".tif";
-        if (!has_variant_extension(input) || asked == lower_case(own)) return own;
+        if (requested == ".cog") return own.substr(0, own.rfind('.')) + ".tif";
+        if (!has_variant_extension(input) || requested == lower_case(own)) return own;
     }
+    // In the order of Container.
     constexpr std::array extensions = {".tif", ".txt", ".csv", ".y4m", ".raw",
                                        ".png", ".jpg", ".pnm", ".npy", ".pam"};
     return extensions.at(static_cast<std::size_t>(*container));

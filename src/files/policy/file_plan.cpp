@@ -12,7 +12,7 @@
 #include "core/text.hpp"
 #include "files/metadata/metadata.hpp"
 #include "files/metadata/tags/descriptions.hpp"
-#include "files/metadata/tags/map_tags.hpp"
+#include "files/metadata/tags/geospatial_tags.hpp"
 #include "files/policy/array_axes.hpp"
 #include "files/policy/format_choice.hpp"
 #include "files/policy/frames/frame_settings.hpp"
@@ -50,6 +50,7 @@ bool has_classes(const Page& page, std::span<const Resample> resamples) {
            });
 }
 
+/// The output's Page, with the input's metadata still to be updated. `size` is that of the result.
 Page output_page(const Page& input, const SamplePlan& sample_plan, const Plan& plan, Size size,
                  const FileOptions& options) {
     Page output = input;
@@ -71,7 +72,7 @@ Page output_page(const Page& input, const SamplePlan& sample_plan, const Plan& p
     if (options.quality) output.storage.quality = *options.quality;
     output.storage.progressive = options.progressive;
     // Filtered samples vary smoothly, so a predictor helps compression even if the input had none.
-    output.storage.predicted |=
+    output.storage.uses_predictor |=
         plan.effects.changes_values && !plan.chain.is_pointwise() && !is_float(output.format.type);
 
     // The sample plan has already applied the profile or the gamma, and reports any loss itself.
@@ -109,7 +110,7 @@ PageChange change_of(const Page& input, const Page& output, const SamplePlan& sa
 
 /// Decides which pages the output has. If the steps apply to one page while the others are copied unchanged,
 /// returns that page.
-std::optional<std::size_t> choose_pages(FilePlan& file_plan, bool holds_several) {
+std::optional<std::size_t> choose_pages(FilePlan& file_plan, bool holds_several_pages) {
     const std::vector<Page>& pages = file_plan.input.contents().pages;
     std::optional<std::size_t>& wanted = file_plan.only_page;
     if (file_plan.input.frames) {
@@ -122,14 +123,14 @@ std::optional<std::size_t> choose_pages(FilePlan& file_plan, bool holds_several)
             fmt::format("there is no page {}: it has {}, numbered from 0", *wanted, pages.size()));
     if (pages.size() == 1) return std::nullopt;
     if (wanted && file_plan.context.replaces_input) {
-        if (holds_several) return std::exchange(wanted, std::nullopt);
+        if (holds_several_pages) return std::exchange(wanted, std::nullopt);
         file_plan.findings.lose("the result has none of its other pages");
     }
-    if (wanted || (holds_several && !has_frames(file_plan.container))) return std::nullopt;
+    if (wanted || (holds_several_pages && !has_frames(file_plan.container))) return std::nullopt;
     if (std::all_of(pages.begin() + 1, pages.end(), std::mem_fn(&Page::is_attachment))) {
         file_plan.findings.drop("further pictures, such as a slide's label", Cause::container);
         wanted = 0;
-    } else if (!holds_several) {
+    } else if (!holds_several_pages) {
         throw FileError(
             fmt::format("the output holds one page, not {}: choose one with `--page`, {}or write a {}TIFF",
                         pages.size(), file_plan.container == Container::npy ? "give `--axes pages`, " : "",
@@ -141,7 +142,7 @@ std::optional<std::size_t> choose_pages(FilePlan& file_plan, bool holds_several)
 /// Estimates the memory for per-page records and resize weights. The first few megabytes are counted as part
 /// of the program, not of the file.
 std::uint64_t table_bytes_of(std::size_t pages, std::span<const Resample> resamples, Size size) {
-    constexpr std::uint64_t page_bytes = 4 << 10, weight_bytes = 50, free_bytes = 8 << 20;
+    constexpr std::uint64_t page_bytes = 4 << 10, weight_bytes = 50, uncounted_bytes = 8 << 20;
     std::uint64_t bytes = pages * page_bytes;
     for (const Resample& resample : resamples) {
         const Size before = std::exchange(size, resample.size_after(size));
@@ -149,16 +150,16 @@ std::uint64_t table_bytes_of(std::size_t pages, std::span<const Resample> resamp
             bytes +=
                 weight_bytes * (std::max(before.width, size.width) + std::max(before.height, size.height));
     }
-    return bytes - std::min(bytes, free_bytes);
+    return bytes - std::min(bytes, uncounted_bytes);
 }
 
 void note_rescaling(const SamplePlan& sample_plan, const FileOptions& options,
                     std::vector<std::string>& notes) {
     const Format& from = sample_plan.source;
     const Format& to = sample_plan.target;
-    const bool are_shades =
+    const bool are_grey_levels =
         white_of(from) < 255 && sample_plan.stored.type == SampleType::u8 && !options.type;
-    if (sample_plan.gain == 1 || from.is_yuv() || to.is_yuv() || are_shades) return;
+    if (sample_plan.gain == 1 || from.is_yuv() || to.is_yuv() || are_grey_levels) return;
     notes.push_back(fmt::format(
         "{} samples were rescaled to {}: {} became {} (the keep-values option keeps the numbers)",
         type_name(sample_plan.stored), type_name(sample_plan.result.format), white_of(from), white_of(to)));
@@ -196,9 +197,9 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
     if (!contents.info.unsupported.empty()) throw FileError(contents.info.unsupported);
     if (contents.container == Container::text) choose_text_precision(*this, pipeline, options);
     const bool is_cog = container == Container::tiff && requests_cog(options, context);
-    const bool holds_several =
+    const bool holds_several_pages =
         container == Container::npy ? options.axes.has_value() : supports_multiple_pages(container);
-    const std::optional<std::size_t> changed_page = choose_pages(*this, holds_several && !is_cog);
+    const std::optional<std::size_t> changed_page = choose_pages(*this, holds_several_pages && !is_cog);
     const bool holds_mask = container == Container::tiff || purpose != Purpose::file ||
                             (holds_mask_file(container) && !context.output.empty() && inputs().size() == 1);
 
@@ -207,29 +208,30 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
 
     std::vector<PageChange> changes;
     const FileOptions defaults;
-    bool was_untouched = false;
+    bool was_copied = false;
     for (const Page& page : inputs()) {
-        const bool is_untouched =
+        const bool is_copied =
             changed_page ? outputs.size() != *changed_page : page.is_attachment && !only_page;
-        const PipelineVariant sized{.even_sides = has_even_sides(page.format, options)};
-        const Pipeline& steps = is_untouched ? no_steps() : PipelineAccess::variant(pipeline, sized);
-        const FileOptions choices = is_untouched  ? defaults
-                                    : result_type ? with_result_type(options, *result_type, page)
-                                                  : options;
-        const int orientation = is_untouched ? 1 : page.orientation;
+        const PipelineVariant even_sides_variant{.even_sides = has_even_sides(page.format, options)};
+        const Pipeline& steps =
+            is_copied ? no_steps() : PipelineAccess::variant(pipeline, even_sides_variant);
+        const FileOptions page_options = is_copied     ? defaults
+                                         : result_type ? with_result_type(options, *result_type, page)
+                                                       : options;
+        const int orientation = is_copied ? 1 : page.orientation;
         const std::vector<Resample> resamples =
             resamples_of(PipelineAccess::steps(PipelineAccess::variant(steps, {orientation})));
         check_sizes(page.size(), resamples, options);
         table_bytes = std::max(table_bytes, table_bytes_of(inputs().size(), resamples, page.size()));
-        if (options.memory != 0) MemoryBudget::check(table_bytes, options.memory, true);
+        if (options.memory != 0) MemoryBudget::check(table_bytes, options.memory, /*is_chosen=*/true);
         outputs.reserve(inputs().size());
 
-        const bool shares_plan = std::exchange(was_untouched, is_untouched) == is_untouched &&
-                                 !changes.empty() && can_share_sample_plan(changes.back().input, page);
+        const bool shares_plan = std::exchange(was_copied, is_copied) == is_copied && !changes.empty() &&
+                                 can_share_sample_plan(changes.back().input, page);
         sample_plans.push_back(shares_plan ? sample_plans.back()
                                            : std::make_shared<SamplePlan>(plan_samples(
                                                  page, orientation,
-                                                 {steps, choices, contents.container, container, purpose,
+                                                 {steps, page_options, contents.container, container, purpose,
                                                   contents.info.georeferenced, holds_mask, findings})));
         const SamplePlan& sample_plan = *sample_plans.back();
         const Plan& plan =
@@ -240,15 +242,16 @@ FilePlan::FilePlan(const Pipeline& pipeline, Input opened, std::optional<Contain
         }
 
         const PixelTransform transform(resamples, page.size());
-        Page& output = outputs.emplace_back(output_page(page, sample_plan, plan, transform.output, choices));
-        if (!is_untouched) output.orientation = 1;
+        Page& output =
+            outputs.emplace_back(output_page(page, sample_plan, plan, transform.output, page_options));
+        if (!is_copied) output.orientation = 1;
         output.overviews.nearest |= has_classes(output, resamples);
         output.storage.cloud_optimized &= inputs().size() == 1;
         if (is_cog && !output.storage.cloud_optimized) make_cloud_optimized(output.storage);
         changes.push_back(change_of(page, output, sample_plan, plan, transform,
                                     inputs().size() < contents.pages.size(), findings));
         update_tags(output, changes.back(), container);
-        update_map_tags(output, changes.back());
+        update_geospatial_tags(output, changes.back());
         pixels += page.width * page.height;
         output_pixels += output.width * output.height;
     }

@@ -27,6 +27,7 @@ Format plain_result(const Pipeline& pipeline, const Format& source) {
     return plain;
 }
 
+/// Whether `format` has channels for the colours and any alpha of `result`. Grey fits in three colours.
 bool can_hold(const Format& format, const Format& result) {
     const int colors = color_channels(result);
     return (colors == color_channels(format) || (colors == 1 && color_channels(format) == 3)) &&
@@ -98,6 +99,8 @@ Format pam_format(const Format& format) {
             .cmyk = format.cmyk};
 }
 
+/// The closest format to `format` that a container other than video can hold. Throws a FileError if there is
+/// none.
 Format image_format(Format format, Container container, const FileOptions& options, Findings& findings) {
     if (container == Container::tiff && options.compression == Compression::jpeg &&
         format.type != SampleType::u8) {
@@ -114,7 +117,8 @@ Format image_format(Format format, Container container, const FileOptions& optio
     return format;
 }
 
-Format frame_layout(const Pipeline& pipeline, const Format& source, Container from, Container to,
+/// The format of a video output's frames.
+Format frame_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
                     const FileOptions& options, Findings& findings) {
     if (options.raw_out) {
         Format named = Format::named(*options.raw_out);
@@ -140,10 +144,10 @@ bool holds_floats(Container container, const std::filesystem::path& output, cons
     if (container != pnm) return container == npy || container == text || container == csv;
     // PGM, PPM and PBM hold integers only. A piped output stays one of these unless `--format` says
     // otherwise.
-    const std::string asked = lower_case(options.format.value_or(""));
-    if (asked == "pfm" || extension_of(output) == Extension::pfm) return true;
+    const std::string requested = lower_case(options.format.value_or(""));
+    if (requested == "pfm" || extension_of(output) == Extension::pfm) return true;
     if (extension_of(output) == Extension::pnm) return lower_case(output.extension().string()) == ".pnm";
-    return asked == "pnm";
+    return requested == "pnm";
 }
 
 Format stored_format(const Page& page, const FileOptions& options) {
@@ -162,7 +166,7 @@ Format stored_format(const Page& page, const FileOptions& options) {
 Format target_format(const Pipeline& pipeline, const Format& source, Container from, Container to,
                      const FileOptions& options, Findings& findings) {
     return has_frames(to)
-               ? frame_layout(pipeline, source, from, to, options, findings)
+               ? frame_format(pipeline, source, from, to, options, findings)
                : image_format(with_type(has_frames(from) ? plain_result(pipeline, source)
                                                          : PipelineAccess::natural_format(pipeline, source),
                                         options),

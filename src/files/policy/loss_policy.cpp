@@ -46,11 +46,11 @@ std::vector<std::string> sentences_of(const Findings& findings, Container contai
 }  // namespace
 
 std::vector<std::string> warnings_of(const Findings& findings, Container container) {
-    return sentences_of(findings, container, false);
+    return sentences_of(findings, container, /*only_losses=*/false);
 }
 
 void refuse_losses(const Findings& findings, Container container) {
-    const std::vector<std::string> losses = sentences_of(findings, container, true);
+    const std::vector<std::string> losses = sentences_of(findings, container, /*only_losses=*/true);
     if (losses.empty()) return;
     throw FileError(
         fmt::format("it is left untouched, because replacing it would lose content: {}. Write the result "

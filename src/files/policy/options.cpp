@@ -120,6 +120,7 @@ bool set_value(FileOptions& options, std::string_view name, const std::string& t
     else if (name == "out-matrix") options.out_matrix = parse_yuv_matrix(text);
     else if (name == "out-range") options.out_range = parse_yuv_range(text);
     else if (name == "raw-out") {
+        // This throws if there is no such format.
         Format::named(text);
         options.raw_out = text;
     } else if (name == "nodata") {

@@ -14,26 +14,27 @@ namespace {
 bool is_text(Container container) { return container == Container::text || container == Container::csv; }
 
 /// Whether the output will have a type that is more precise than f32.
-bool takes_doubles(Container container, const text::Float32Losses& misfits, const FileOptions& options) {
+bool takes_doubles(Container container, const text::Float32Losses& losses, const FileOptions& options) {
     if (options.type)
         return options.type == SampleType::f64 || (is_wide(*options.type) && options.keep_values);
     return is_text(container) ||
-           (misfits.need_doubles() && (container == Container::tiff || container == Container::npy));
+           (losses.need_doubles() && (container == Container::tiff || container == Container::npy));
 }
 
-void report_rounding(const text::Float32Losses& misfits, bool computes, const FileOptions& options,
+/// Reports what reading as float32 loses. `computes` says that the steps do arithmetic, and so need float32.
+void report_rounding(const text::Float32Losses& losses, bool computes, const FileOptions& options,
                      FilePlan& file_plan) {
     const char* const reason =
         computes ? "in which the steps compute" : "the type in which it is read for this output";
-    if (!misfits.too_large.empty())
-        throw FileError(fmt::format("{} is beyond the range of float32, {}", misfits.too_large, reason));
+    if (!losses.too_large.empty())
+        throw FileError(fmt::format("{} is beyond the range of float32, {}", losses.too_large, reason));
     // A user who chooses a narrower type expects rounding, so it is not reported.
     if (options.type && size_of(*options.type) < sizeof(float)) return;
     const bool would_replace = file_plan.context.replaces_input && (computes || !options.type);
-    const std::string& cell = would_replace && misfits.whole.empty() ? misfits.rounded : misfits.whole;
+    const std::string& cell = would_replace && losses.whole.empty() ? losses.rounded : losses.whole;
     if (!cell.empty()) {
         file_plan.findings.lose(fmt::format("{} is rounded to float32, {}", cell, reason));
-    } else if (!misfits.rounded.empty() && !computes && !options.type) {
+    } else if (!losses.rounded.empty() && !computes && !options.type) {
         file_plan.notes.emplace_back(
             "numbers read from text were rounded to f32, which has about 7 digits (`--type f64` keeps them)");
     }

@@ -11,10 +11,10 @@
 namespace pixweld {
 namespace {
 
-/// The files that an option applies to. `needs` describes them for the error message.
+/// The files that an option applies to. `requirement` describes them for the error message.
 struct OptionScope {
     std::string_view name;
-    std::string_view needs;
+    std::string_view requirement;
     std::function<bool(Container from, Container to)> applies;
 };
 
@@ -27,7 +27,7 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
     const auto either_has_frames = [](Container from, Container to) {
         return has_frames(from) || has_frames(to);
     };
-    const auto gives_frames = [](Container /*from*/, Container to) { return has_frames(to); };
+    const auto output_has_frames = [](Container /*from*/, Container to) { return has_frames(to); };
     constexpr std::string_view frames = "an input or an output that is Y4M or raw frames";
     constexpr std::string_view output_frames = "an output that is Y4M or raw frames";
 
@@ -53,7 +53,7 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
                           [](Container from, Container) { return from == tiff || from == png; }});
     }
     if (options.rescale && !options.type)
-        scopes.push_back({"rescale", "`--type`, or an output that is Y4M or raw frames", gives_frames});
+        scopes.push_back({"rescale", "`--type`, or an output that is Y4M or raw frames", output_has_frames});
     if (options.axes) {
         scopes.push_back({"axes", "an input or an output that is .npy",
                           [](Container from, Container to) { return from == npy || to == npy; }});
@@ -61,8 +61,8 @@ std::vector<OptionScope> scopes_of(const FileOptions& options) {
     if (options.matrix) scopes.push_back({"matrix", frames, either_has_frames});
     if (options.range) scopes.push_back({"range", frames, either_has_frames});
     if (options.chroma) scopes.push_back({"chroma", frames, either_has_frames});
-    if (options.out_matrix) scopes.push_back({"out-matrix", output_frames, gives_frames});
-    if (options.out_range) scopes.push_back({"out-range", output_frames, gives_frames});
+    if (options.out_matrix) scopes.push_back({"out-matrix", output_frames, output_has_frames});
+    if (options.out_range) scopes.push_back({"out-range", output_frames, output_has_frames});
     return scopes;
 }
 
@@ -89,8 +89,8 @@ void refuse_unused_options(const std::vector<FilePair>& all, std::optional<Conta
         };
         if (std::ranges::any_of(all, by_name) || (!options.raw && std::ranges::any_of(all, by_content)))
             continue;
-        throw UsageError(
-            fmt::format("`--{}` applies to no file of this command: it needs {}", scope.name, scope.needs));
+        throw UsageError(fmt::format("`--{}` applies to no file of this command: it needs {}", scope.name,
+                                     scope.requirement));
     }
 }
 

@@ -25,6 +25,7 @@ BasicView<Data> relabelled(BasicView<Data> view, Format format) {
     return view;
 }
 
+/// Copies an image to another format or memory, by running the empty pipeline.
 void change_layout(const ConstView& source, const View& target, const RunOptions& options) {
     made_once([] { return Pipeline(); }).run(source, target, options);
 }
@@ -49,7 +50,7 @@ void convert_image(const PixelConverters& converters, const ConstView& source, c
 }  // namespace
 
 void store_mask(std::span<const std::uint8_t> mask, std::uint8_t* target) {
-    std::ranges::transform(mask, target, [](std::uint8_t code) { return code != 0; });
+    std::ranges::transform(mask, target, [](std::uint8_t byte) { return byte != 0; });
 }
 
 Page page_of(Size size, const Format& format, const SampleInfo& sample_info) {
@@ -72,9 +73,9 @@ ArrayPlan::ArrayPlan(const Pipeline& pipeline, Size size, const Format& format, 
         options = with_result_type(options, *type, page);
     Findings findings;
     try {
-        sample_plan_ = plan_samples(
-            page, 1,
-            {pipeline, options, Container::npy, Container::npy, Purpose::array, false, true, findings});
+        sample_plan_ = plan_samples(page, /*orientation=*/1,
+                                    {pipeline, options, Container::npy, Container::npy, Purpose::array,
+                                     /*is_georeferenced=*/false, /*holds_mask=*/true, findings});
     } catch (const FileError& error) {
         throw UsageError(error.what());
     }
@@ -98,9 +99,9 @@ void ArrayPlan::run(const ConstView& input, const std::uint8_t* mask, const View
             source = image_for(interleaved, size_of(input), samples);
             change_layout(relabelled(input, samples), interleaved->view(), options);
         }
-        const View widened = image_for(converted_input, size_of(input), sample_plan_.source);
-        convert_image(sample_plan_.input_converters, source, mask, widened, nullptr, options.threads);
-        source = widened;
+        const View converted = image_for(converted_input, size_of(input), sample_plan_.source);
+        convert_image(sample_plan_.input_converters, source, mask, converted, nullptr, options.threads);
+        source = converted;
     }
     source = relabelled(source, sample_plan_.source);
 

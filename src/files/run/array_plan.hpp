@@ -13,9 +13,9 @@ namespace pixweld {
 
 /// The properties of a Page that affect what its samples mean, but that a Format cannot express.
 struct SampleInfo {
-    std::uint32_t maximum = 0;
-    bool has_mask = false;  ///< The mask has one byte per pixel: 1 if the pixel is valid, otherwise 0.
-    std::vector<double> nodata_pixel;
+    std::uint32_t maximum = 0;  ///< See Page::maximum.
+    bool has_mask = false;      ///< The mask has one byte per pixel: 1 if the pixel is valid, otherwise 0.
+    std::vector<double> nodata_pixel;  ///< See Page::nodata_pixel.
 
     static SampleInfo of(const Page& page) { return {page.maximum, page.has_mask, page.nodata_pixel}; }
 

@@ -20,7 +20,7 @@ struct Batch {
     const FileOptions& options;
     DeviceDispatcher& dispatcher;
     int threads;
-    std::size_t files;
+    std::size_t files;                     ///< The number of files to process.
     std::atomic<double>& unstarted_bytes;  ///< The total size of the files that have no job yet.
     std::atomic<bool>& borrows_threads;    ///< Set once a job may borrow idle threads from the pool.
     /// Reports progress: the number of input bytes just finished, and whether they complete a file.
@@ -37,6 +37,7 @@ struct Worker {
     std::optional<Image> input;
     std::optional<Image> output;
     StageTimes times;
+    /// Signalled when this worker's band is written, or its file fails.
     std::condition_variable band_written;
 };
 

@@ -136,8 +136,9 @@ void FileJob::reserve_memory() {
     std::uint64_t needed = 0;
     std::uint64_t wanted = 0;
     for (std::size_t page = 0; page < file_plan_->plans.size(); ++page) {
-        needed =
-            std::max(needed, codec_bytes(page) + band_copies(page) * banding_of(page, false, 0).bytes_for(1));
+        needed = std::max(
+            needed, codec_bytes(page) +
+                        band_copies(page) * banding_of(page, /*for_gpu=*/false, /*bytes=*/0).bytes_for(1));
         const Banding largest =
             banding_of(page, batch_.options.device.kind != Device::Kind::cpu, Allowance::unlimited);
         wanted =
@@ -145,9 +146,11 @@ void FileJob::reserve_memory() {
                                  (batch_.threads - largest.max_workers) * largest.thread_bytes);
     }
     const auto size = static_cast<double>(file_.size + 1);
+    // A file gets its share by size among the files still to start, and at least one thread's share.
     const double part = std::max(size / (size + batch_.unstarted_bytes), 1.0 / batch_.threads);
     const auto share =
         static_cast<std::uint64_t>(std::min(part, 1.0) * static_cast<double>(batch_.memory.cap()));
+    // Only a quarter of the spare memory goes to prefetching, so four times the limit is requested.
     memory_ = batch_.memory.take(needed, std::min(wanted + 4 * max_prefetch_bytes, share));
 
     // Prefetch memory helps even a single thread: with room for whole strips or tiles, a reader need not
@@ -165,11 +168,11 @@ void FileJob::run_frames(StageTimes& times) {
         if (size == 0 || file_plan_->pixels == 0) return;
         const double share = size * static_cast<double>(pixels) / static_cast<double>(file_plan_->pixels);
         reported_bytes_ += share;
-        batch_.advance(share, false);
+        batch_.advance(share, /*completes_file=*/false);
     };
     process_frames(batch_, *file_plan_, *output_, abandoned_, count_frame, observer_.get(), times);
     succeed();
-    batch_.advance(size - reported_bytes_, true);
+    batch_.advance(size - reported_bytes_, /*completes_file=*/true);
 }
 
 /// Locks `decoding_`. Reading is sequential, so a thread that cannot get the lock prefetches strips or tiles
@@ -236,8 +239,8 @@ void FileJob::read(Band& band, Worker& worker) {
     const Size size = file_plan_->inputs()[band.page].size();
     const Size result = file_plan_->outputs[band.page].size();
     const auto view_in = [&](std::optional<Image>& buffer, const Format& format, Size rows,
-                             std::int64_t room) {
-        const std::size_t bytes = format.size_in_bytes(rows.width, std::max(rows.height, room));
+                             std::int64_t min_rows) {
+        const std::size_t bytes = format.size_in_bytes(rows.width, std::max(rows.height, min_rows));
         const View whole =
             batch_.dispatcher.reserve(buffer, std::max(bytes, banding_->least_bytes), band.on_gpu);
         return contiguous_view(whole.data, rows, format, whole.memory);
@@ -369,7 +372,7 @@ bool FileJob::fail(const std::string& cause) {
     if (failed_.exchange(true)) return false;
     file_.result.error = cause;
     wake_all();
-    batch_.advance(static_cast<double>(file_.size) - reported_bytes_, true);
+    batch_.advance(static_cast<double>(file_.size) - reported_bytes_, /*completes_file=*/true);
     return true;
 }
 

@@ -38,9 +38,9 @@ public:
 
 private:
     struct Band {
-        std::size_t number = 0;
+        std::size_t number = 0;  ///< Counts the bands of all pages, in the order in which they are written.
         std::size_t page = 0;
-        Interval rows;
+        Interval rows;  ///< Its rows in the result.
         bool on_gpu = false;
         int threads = 1;
         Task task;
@@ -63,6 +63,7 @@ private:
     int band_copies(std::size_t page) const {
         return file_plan_->sample_plans[page]->output_converters.empty() ? 1 : 2;
     }
+    /// The bands for a page if they may use `bytes` of memory.
     Banding banding_of(std::size_t page, bool for_gpu, std::uint64_t bytes) const;
     /// Takes this file's share of the batch's memory budget, waiting until its minimum is free.
     void reserve_memory();
@@ -95,12 +96,13 @@ private:
     MemoryGrant memory_;
     /// The part of `memory_` for codecs and bands. The rest is for prefetching.
     std::uint64_t allowance_ = 0;
+    /// The input bytes that no band has claimed. At least 1 until all are claimed.
     std::atomic<double> unclaimed_;
     std::atomic<int> workers_ = 0;
     std::atomic<int> max_workers_ = 1024;
     std::atomic<bool> failed_ = false;
 
-    std::mutex decoding_;
+    std::mutex decoding_;                  ///< Guards opening the file, and claiming and reading bands.
     std::atomic<bool> abandoned_ = false;  ///< Interrupts a wait for piped input that is no longer needed.
     std::optional<Output> output_;
     std::optional<FilePlan> file_plan_;
@@ -113,12 +115,12 @@ private:
     Band next_band_;
     std::optional<Banding> banding_;  ///< The banding of the most recently claimed band.
 
-    std::mutex encoding_;
+    std::mutex encoding_;  ///< Guards the queue of computed bands, and the reports of progress.
     std::map<std::size_t, std::pair<Band, Worker*>> waiting_;  ///< Computed bands that are not yet written.
     std::size_t next_to_write_ = 0;
     bool writing_ = false;  ///< The thread that sets this has exclusive use of the writer.
     std::unique_ptr<Writer> writer_;
-    double reported_bytes_ = 0;
+    double reported_bytes_ = 0;  ///< The input bytes that have been reported as progress.
 };
 
 }  // namespace pixweld

@@ -35,6 +35,7 @@ public:
         changed_.notify_all();
     }
 
+    /// Ends the stream before `frame`, unless it already ends earlier. `failure` is null for a normal end.
     void end_at(std::size_t frame, std::exception_ptr failure) {
         const std::lock_guard lock(mutex_);
         if (frame >= end_) return;
@@ -50,7 +51,7 @@ public:
 private:
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::array<std::size_t, 3> next_ = {};
+    std::array<std::size_t, 3> next_ = {};  ///< The frame that is next at each stage.
     std::size_t end_ = std::numeric_limits<std::size_t>::max();
     std::exception_ptr failure_;
 };
@@ -113,8 +114,8 @@ private:
 
     MemoryGrant reserve_memory() const {
         const std::uint64_t streams = std::min(batch_.files, static_cast<std::size_t>(batch_.threads));
-        const std::uint64_t room = std::min(frames_memory_bytes, batch_.memory.cap()) / streams;
-        return batch_.memory.take(frame_bytes(), std::min(room, max_frames_in_flight * frame_bytes()));
+        const std::uint64_t max_bytes = std::min(frames_memory_bytes, batch_.memory.cap()) / streams;
+        return batch_.memory.take(frame_bytes(), std::min(max_bytes, max_frames_in_flight * frame_bytes()));
     }
 
     /// Runs `action`, and ends the stream at `frame` if it returns false or throws.
@@ -129,6 +130,7 @@ private:
         return false;
     }
 
+    /// The loop of worker number `first`, which takes every frame that is its turn.
     void work(std::size_t first) {
         for (std::size_t n = first; run_or_end_stream(n, [&] { return process_frame(n, workers_[first]); });)
             n += workers_.size();

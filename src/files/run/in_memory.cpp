@@ -81,6 +81,7 @@ std::vector<std::string> run_one(const Pipeline& pipeline, ListedFile file, cons
     return std::move(result.warnings);
 }
 
+/// Reads the one frame of a video that the plan selects. Throws a FileError if that is ambiguous.
 Image read_frame(FilePlan& file_plan) {
     FrameReader& frames = *file_plan.input.frames;
     const Page& page = file_plan.inputs().front();
@@ -139,7 +140,7 @@ LoadedImage read_image(const std::filesystem::path& path, FileOptions options) {
     options.device = Device::cpu();
     return with_path_in_errors(path, options, [&] {
         const Pipeline pipeline;
-        Input input = open_input(path, false, hints_of(options));
+        Input input = open_input(path, /*piped=*/false, hints_of(options));
         if (const auto pages = std::ranges::count(input.contents().pages, false, &Page::is_attachment);
             pages > 1 && !options.page)
             throw FileError(fmt::format("it has {} pages: choose one with `--page`", pages));

@@ -39,6 +39,7 @@ void refuse_mixing_fields(const OpChain& chain) {
     }
 }
 
+/// A view of the even (`parity` 0) or the odd rows of a frame.
 template <class Data>
 BasicView<Data> field_of(BasicView<Data> view, int parity) {
     view.data = row_of(view, parity);
@@ -123,7 +124,7 @@ InterlacedFields::InterlacedFields(const Pipeline& pipeline, const Plan& plan, S
             texts.at(field).append(texts.at(field).empty() ? "" : " | ").append(own.at(field));
     }
     if (!separates_fields_) {
-        skip_chroma_filters_ = can_skip_chroma_filters(plan, input);
+        skips_chroma_filters_ = can_skip_chroma_filters(plan, input);
         return;
     }
     for (const int parity : {0, 1}) {
@@ -132,7 +133,7 @@ InterlacedFields::InterlacedFields(const Pipeline& pipeline, const Plan& plan, S
         const Pipeline& steps =
             pipelines_.at(parity).emplace(has_same_steps ? *pipelines_[0] : Pipeline(texts.at(parity)));
         const Size field{input.width, field_rows(input.height, parity)};
-        skip_chroma_filters_ &=
+        skips_chroma_filters_ &=
             can_skip_chroma_filters(PipelineAccess::plan(steps, plan.input, plan.output, field), field);
     }
 }
@@ -142,6 +143,7 @@ void InterlacedFields::update_field_order(StreamTags& tags) const {
     constexpr std::string_view orders = "tbTB";
     const std::size_t first = order.empty() ? std::string_view::npos : orders.find(order[0]);
     if (!swapped_ || first == std::string_view::npos) return;
+    // This swaps t with b, and T with B.
     order[0] = orders[first ^ 1];
     tags.set(y4m::interlacing, order);
 }

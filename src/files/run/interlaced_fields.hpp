@@ -30,15 +30,15 @@ public:
                                const std::function<void(const Pipeline&, const Task&)>& run) const;
 
     /// Whether ChromaFilter::automatic leaves the chroma of both fields unfiltered.
-    bool skip_chroma_filters() const { return skip_chroma_filters_; }
+    bool skips_chroma_filters() const { return skips_chroma_filters_; }
 
 private:
     /// The pipelines for the fields that contain input row 0 and input row 1. A pipeline is unset if a crop
     /// removes every row of its field.
     std::array<std::optional<Pipeline>, 2> pipelines_;
-    bool skip_chroma_filters_ = true;
-    bool swapped_ = false;
-    bool separates_fields_ = false;
+    bool skips_chroma_filters_ = true;
+    bool swapped_ = false;  ///< A crop or a flip moves the input's even rows to odd rows of the result.
+    bool separates_fields_ = false;  ///< The format is 4:2:0 on either side, and the chain is not empty.
 };
 
 }  // namespace pixweld

@@ -46,6 +46,8 @@ public:
         if (const std::atomic<bool>* cancel = batch_.options.cancel; cancel != nullptr && *cancel) {
             for (; next_ < files_.size(); ++next_) files_[next_]->result.error = "interrupted";
         }
+        // A new file is started, unless the slowest running one would outlast all the files that are still to
+        // start, as shared among the other threads.
         if (next_ < files_.size() &&
             !(chosen && longest * (batch_.threads - chosen->workers() - 1) > batch_.unstarted_bytes)) {
             ListedFile& file = *files_[next_++];

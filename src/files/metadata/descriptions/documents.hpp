@@ -48,6 +48,7 @@ inline std::string name_beside(pugi::xml_node relative, std::string_view name) {
     return std::string(full.substr(0, full.size() - local_name(full).size())).append(name);
 }
 
+/// The number in the attribute `name`. Unset if that is missing or holds anything else.
 inline std::optional<double> number_at(pugi::xml_node node, const char* name) {
     return number_in(node.attribute(name).value());
 }
@@ -58,7 +59,7 @@ inline void set_text(pugi::xml_node node, const char* name, const std::string& v
 }
 
 /// Sets a numeric attribute, keeping its text if the value is unchanged. Printing 15 digits hides rounding
-/// noise.
+/// noise. Here and throughout the metadata rules, adding 0.0 turns -0 into 0.
 inline void set_number(pugi::xml_node node, const char* name, double value) {
     if (number_at(node, name) != value) set_text(node, name, fmt::format("{:.15g}", value + 0.0));
 }

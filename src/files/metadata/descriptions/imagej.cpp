@@ -70,12 +70,12 @@ private:
 class ImagejUpdater {
 public:
     ImagejUpdater(DescriptionLines& lines, std::vector<ImagejEntry>& entries, const PageStack& stack,
-                  bool converted)
+                  bool values_were_converted)
         : lines_(lines),
           entries_(entries),
           stack_(stack),
           change_(stack.changes.front()),
-          converted_(converted) {}
+          values_were_converted_(values_were_converted) {}
 
     void update() {
         // Some programs save a single image of a stack with the description of the whole stack.
@@ -144,6 +144,7 @@ private:
         lines_.set("max", range[1]);
     }
 
+    /// Reduces the stack's metadata to what applies to the one page that is written.
     void keep_one_page() {
         const auto page = static_cast<std::int64_t>(stack_.first_written);
         const std::int64_t channels = channels_are_samples() ? 1 : lines_.count("channels");
@@ -184,8 +185,8 @@ private:
 
     /// Whether the steps affect the values of every page by at most `effect`, and all pages have the same
     /// gain.
-    bool keeps_meaning(ValueEffect effect) const {
-        return !converted_ && all_pages([&](const PageChange& change) {
+    bool affects_values_at_most(ValueEffect effect) const {
+        return !values_were_converted_ && all_pages([&](const PageChange& change) {
             return change.values <= effect && change.gain == change_.gain;
         });
     }
@@ -194,7 +195,7 @@ private:
     /// empty.
     std::set<std::size_t> channels_changed_alone() const {
         const auto channels = static_cast<std::size_t>(lines_.count("channels"));
-        if (converted_ || channels_are_samples()) return {};
+        if (values_were_converted_ || channels_are_samples()) return {};
         std::set<std::size_t> changed;
         for (std::size_t page = 0; page < stack_.changes.size(); ++page) {
             if (!stack_.changes[page].keeps_levels()) changed.insert(page % channels);
@@ -224,7 +225,7 @@ private:
             for (const std::size_t channel : changed) reset_display_range(channel);
             return;
         }
-        if (!keeps_meaning(ValueEffect::keeps)) {
+        if (!affects_values_at_most(ValueEffect::keeps)) {
             lines_.remove({"min", "max"});
             remove("rang");
         }
@@ -247,7 +248,7 @@ private:
     /// The key "cf" selects the function that converts stored values to the unit "vunit". Functions 0 to 3
     /// are polynomials with the coefficients c0 to c4.
     void update_calibration() {
-        const bool keeps_unit = keeps_meaning(ValueEffect::shifts);
+        const bool keeps_unit = affects_values_at_most(ValueEffect::shifts);
         if (keeps_unit && change_.gain == 1) return;
         const double function = lines_.number("cf").value_or(-1);
         // ImageJ applies a calibration function only to 8-bit and 16-bit integers.
@@ -259,9 +260,10 @@ private:
             }
             return;
         }
-        const bool is_plain =
+        const bool is_default_unit =
             !lines_.text("cf") && lower_case(lines_.text("vunit").value_or("")) == "gray value";
-        if (!lines_.remove({"cf", "c0", "c1", "c2", "c3", "c4", "c5", "vunit", "zeroclip"}) || is_plain)
+        if (!lines_.remove({"cf", "c0", "c1", "c2", "c3", "c4", "c5", "vunit", "zeroclip"}) ||
+            is_default_unit)
             return;
         // If some pages keep their units, they lose a calibration that was still valid, which the user did
         // not request.
@@ -273,10 +275,10 @@ private:
 
     void update_geometry() {
         const PixelTransform& transform = change_.transform;
-        const bool is_shared =
+        const bool pages_move_alike =
             all_pages([&](const PageChange& change) { return change.transform.axes == transform.axes; });
-        if (is_shared && !change_.moves()) return;
-        if (!is_shared) {
+        if (pages_move_alike && !change_.moves()) return;
+        if (!pages_move_alike) {
             if (lines_.remove({"xorigin", "yorigin"}))
                 stack_.findings().drop("origin (ImageJ)", Cause::outdated);
         } else if (lines_.text("xorigin") || lines_.text("yorigin")) {
@@ -296,7 +298,7 @@ private:
             if (entry.kind != "roi " && entry.kind != "over") continue;
             std::vector<std::string> kept;
             for (std::string& region : entry.blocks) {
-                if (is_shared && move_imagej_region(region, transform)) {
+                if (pages_move_alike && move_imagej_region(region, transform)) {
                     kept.push_back(std::move(region));
                 } else {
                     stack_.findings().drop(
@@ -314,7 +316,7 @@ private:
     const PageChange& change_;  ///< The change to the first page that is written.
     /// A palette was expanded or the polarity inverted, so the values differ from ImageJ's whatever the steps
     /// do.
-    const bool converted_;
+    const bool values_were_converted_;
 };
 
 }  // namespace
@@ -338,10 +340,10 @@ void update_imagej(std::vector<Tag>& tags, const PageStack& stack) {
     }
     DescriptionLines lines(has_description ? description->string() : "");
     const PageChange& change = stack.changes.front();
-    const bool converted =
+    const bool values_were_converted =
         (change.input.palette && change.output.format.channels != change.input.format.channels) ||
         change.input.storage.white_is_zero != change.output.storage.white_is_zero;
-    ImagejUpdater(lines, entries, stack, converted).update();
+    ImagejUpdater(lines, entries, stack, values_were_converted).update();
 
     if (has_description) description->set_string(lines.joined());
     if (entries.empty()) {

@@ -83,6 +83,7 @@ private:
     bool is_valid_;
 };
 
+/// Converts the coordinates of one region in place.
 class RegionMover {
 public:
     RegionMover(std::string& region, const PixelTransform& transform)
@@ -152,7 +153,8 @@ private:
         if (const std::size_t size = bytes_.load(field::path_size, 4); size > 0) return move_path(size);
         // An image within an overlay can only be shifted, as anything else would mean resampling its own
         // pixels.
-        if (subtype_ == RegionSubtype::image && !(transform_.is_upright() && scale(0) == 1 && scale(1) == 1))
+        if (subtype_ == RegionSubtype::image &&
+            !(transform_.keeps_orientation() && scale(0) == 1 && scale(1) == 1))
             bytes_.invalidate();
         if (subtype_ == RegionSubtype::text) {
             const double font_size = bytes_.load(field::coordinates, 4) * std::min(scale(0), scale(1));
@@ -171,6 +173,7 @@ private:
 
     /// A composite region is a sequence of `size` floats: the kind of each segment, followed by its points.
     void move_path(std::size_t size) {
+        // For the kinds move, line, quadratic curve, cubic curve and close.
         constexpr std::array points_of_segment = {1, 1, 2, 3, 0};
         for (std::size_t at = field::coordinates; at < field::coordinates + 4 * size && bytes_.is_valid();) {
             const double kind = bytes_.load_float(at);
@@ -224,7 +227,7 @@ private:
     const PixelTransform& transform_;
     const RegionType type_;
     const RegionSubtype subtype_;
-    const bool has_floats_;
+    const bool has_floats_;  ///< The region has sub-pixel coordinates: option bit 128, from version 222 on.
 };
 
 }  // namespace

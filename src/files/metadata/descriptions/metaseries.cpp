@@ -58,8 +58,8 @@ void update_plane_values(Properties& properties, const PageChange& change) {
     }
     for (const char* const id : {"scale-min", "scale-max", "threshold-low", "threshold-high"}) {
         const std::optional level = properties.number(id);
-        const bool is_whole = properties[id].attribute("type").value() == std::string_view("int");
-        if (level) properties.set(id, is_whole ? std::round(*level * change.gain) : *level * change.gain);
+        const bool is_integer = properties[id].attribute("type").value() == std::string_view("int");
+        if (level) properties.set(id, is_integer ? std::round(*level * change.gain) : *level * change.gain);
     }
     if (change.keeps_units()) return;
     if (*properties["gray-calibration-values"].attribute("value").value() != '\0')

@@ -31,16 +31,17 @@ bool parse_ome(std::string_view text, pugi::xml_document& document) {
     return parse_description(text, document) && local_name(document.document_element().name()) == "OME";
 }
 
+/// Updates one OME document, which is in the input itself or in a file that the input is linked to.
 class DocumentUpdater {
 public:
     DocumentUpdater(std::string_view text, const PageStack& stack, const Destination& destination)
         : text_(text), stack_(stack), destination_(destination), context_(destination.context) {}
 
     std::optional<std::string> update() {
-        if (!parse_ome(text_, own_)) return handle_unreadable();
-        link_ = child_named(own_.document_element(), "BinaryOnly");
+        if (!parse_ome(text_, own_document_)) return handle_unreadable();
+        link_ = child_named(own_document_.document_element(), "BinaryOnly");
         if (!link_.empty()) return update_linked(link_.attribute("MetadataFile").value());
-        root_ = own_.document_element();
+        root_ = own_document_.document_element();
         const auto has_pixels = [](pugi::xml_node image) { return !child_named(image, "Pixels").empty(); };
         return std::ranges::any_of(children_named(root_, "Image"), has_pixels) ? update_root()
                                                                                : handle_unreadable();
@@ -50,9 +51,9 @@ public:
     std::optional<std::string> update_linked(const std::string& name) {
         linked_name_ = name;
         linked_path_ = context_.input.parent_path() / linked_name_;
-        if (context_.input.empty() || !parse_ome(read_metadata_file(linked_path_), linked_))
+        if (context_.input.empty() || !parse_ome(read_metadata_file(linked_path_), linked_document_))
             return handle_missing_metadata();
-        root_ = linked_.document_element();
+        root_ = linked_document_.document_element();
         return update_root();
     }
 
@@ -60,8 +61,9 @@ public:
     const std::filesystem::path& linked_path() const { return linked_path_; }
 
 private:
+    /// Chooses among `describe_alone`, `keep_set` and `describe_set` for the document at `root_`.
     std::optional<std::string> update_root() {
-        std::string uuid = own_.document_element().attribute("UUID").value();
+        std::string uuid = own_document_.document_element().attribute("UUID").value();
         FileSet files(root_, {context_.input.filename().string(), uuid}, linked_name_.parent_path());
         if (uuid.empty()) uuid = files.uuid_of_own_output();
         if (!is_linked() && !files.has_others()) return describe_alone(files, uuid);
@@ -111,6 +113,7 @@ private:
         return std::nullopt;
     }
 
+    /// Reports that the result is no longer part of its set. Throws if that would invalidate a companion.
     void report_leaving(const FileSet& files) const {
         if (!context_.replaces_input) {
             if (files.has_others() && !stack_.changes.front().drops_pages &&
@@ -131,6 +134,7 @@ private:
                         is_linked() ? fmt::format("'{:.100}'", linked_name_.string()) : "the other files"));
     }
 
+    /// Calls `update_images`, and then marks the Images in TIFF pages as little-endian.
     bool update_all(const FileSet& files, Scope scope) const {
         if (!update_images(root_, files, scope, stack_, destination_)) return false;
         for (const pugi::xml_node image : children_named(root_, "Image")) {
@@ -145,8 +149,8 @@ private:
     std::optional<std::string> describe_alone(const FileSet& files, const std::string& uuid) const {
         if (!update_all(files, Scope::own_planes)) return std::nullopt;
         for (const pugi::xml_node image : children_named(root_, "Image")) {
-            for (const pugi::xml_node run : children_named(child_named(image, "Pixels"), "TiffData"))
-                remove_node(child_named(run, "UUID"));
+            for (const pugi::xml_node tiff_data : children_named(child_named(image, "Pixels"), "TiffData"))
+                remove_node(child_named(tiff_data, "UUID"));
         }
         const bool stays_itself = context_.replaces_input && !is_linked() && !files.has_others();
         // If there is a companion, the result must get the UUID by which FileSet refers to it there.
@@ -174,6 +178,8 @@ private:
         return std::string(text_);
     }
 
+    /// Makes the XML describe the outputs of the whole set. If they can share one document, the result only
+    /// links to it. Otherwise each gets a copy.
     std::optional<std::string> describe_set(const FileSet& files) {
         const bool shares_xml = is_linked() && is_uniform_set(root_);
         const std::optional<std::filesystem::path> linked_output =
@@ -198,24 +204,24 @@ private:
             if (!update_all(files, Scope::whole_set)) return std::nullopt;
             files.name_outputs(root_, linked_output->parent_path());
             set_text(root_, "UUID", uuid);
-            destination_.sidecars.written.push_back({absolute(*linked_output), xml_text(linked_)});
+            destination_.sidecars.written.push_back({absolute(*linked_output), xml_text(linked_document_)});
         }
         if (link_.empty()) return "";
         set_text(link_, "MetadataFile", name_from(folder, *linked_output));
         set_text(link_, "UUID", uuid);
-        set_text(own_.document_element(), "UUID", files.uuid_of_own_output());
-        return xml_text(own_);
+        set_text(own_document_.document_element(), "UUID", files.uuid_of_own_output());
+        return xml_text(own_document_);
     }
 
     const std::string_view text_;  ///< Empty for a plain TIFF that a companion lists.
     const PageStack& stack_;
     const Destination& destination_;
     const FileContext& context_;
-    pugi::xml_document own_;
+    pugi::xml_document own_document_;
     pugi::xml_node link_;  ///< The input's BinaryOnly element, if it has one.
     std::filesystem::path linked_name_;
     std::filesystem::path linked_path_;
-    pugi::xml_document linked_;
+    pugi::xml_document linked_document_;
     pugi::xml_node root_;  ///< The root element of whichever document has the Images.
 };
 

@@ -29,6 +29,7 @@ public:
     /// XML.
     FileSet(pugi::xml_node root, const FileReference& own, std::filesystem::path folder);
 
+    /// Whether a TiffData element refers to the input, as one without a UUID element does.
     bool is_own(pugi::xml_node tiff_data) const;
     bool has_others() const;
 

@@ -61,6 +61,7 @@ public:
         const std::vector images = children_named(root_, "Image");
         assume_planes(images);
         count_pages_only(root_, files_, stack_.stored);
+        // The most planes to visit, which bounds the work on a malformed file.
         std::size_t budget = 16 * stack_.stored.size() + 1024;
         for (const pugi::xml_node image : images) {
             const std::optional planes = written_planes(child_named(image, "Pixels"), files_, stack_, budget);
@@ -101,10 +102,10 @@ private:
             remove_node(child_named(pixels, "MetadataOnly"));
             const std::string name = name_beside(pixels, "TiffData");
             const pugi::xml_node plane = child_named(pixels, "Plane");
-            const pugi::xml_node run = plane.empty() ? pixels.append_child(name.c_str())
-                                                     : pixels.insert_child_before(name.c_str(), plane);
-            set_text(run, "IFD", std::to_string(page));
-            set_text(run, "PlaneCount", std::to_string(count));
+            const pugi::xml_node tiff_data = plane.empty() ? pixels.append_child(name.c_str())
+                                                           : pixels.insert_child_before(name.c_str(), plane);
+            set_text(tiff_data, "IFD", std::to_string(page));
+            set_text(tiff_data, "PlaneCount", std::to_string(count));
             page += count;
         }
     }
@@ -115,15 +116,15 @@ private:
         remove_node(image);
     }
 
-    bool reaches_other_files(pugi::xml_node image) const {
+    bool has_planes_in_other_files(pugi::xml_node image) const {
         return !std::ranges::all_of(children_named(child_named(image, "Pixels"), "TiffData"),
-                                    [&](pugi::xml_node run) { return files_.is_own(run); });
+                                    [&](pugi::xml_node tiff_data) { return files_.is_own(tiff_data); });
     }
 
     /// Handles an Image with no plane in this output. If its planes are in another file of the set, they are
     /// assumed to get the same steps.
     bool update_absent_image(pugi::xml_node image) {
-        const bool is_elsewhere = reaches_other_files(image);
+        const bool is_elsewhere = has_planes_in_other_files(image);
         if (!is_elsewhere || scope_ == Scope::own_planes) {
             const pugi::xml_node pixels = child_named(image, "Pixels");
             const bool needs_no_page =
@@ -134,12 +135,12 @@ private:
         }
 
         const std::optional input = page_described_by(child_named(image, "Pixels"));
-        const auto model = std::ranges::find_if(stack_.changes, [&](const PageChange& change) {
+        const auto similar = std::ranges::find_if(stack_.changes, [&](const PageChange& change) {
             return input && same_samples(*input, change.input);
         });
         std::optional<PixelTransform> transform;
         try {
-            if (model != stack_.changes.end()) transform.emplace(destination_.resamples, input->size());
+            if (similar != stack_.changes.end()) transform.emplace(destination_.resamples, input->size());
         } catch (const UsageError&) {
             // The steps do not suit that Image's size, so its file gets no output.
         }
@@ -148,13 +149,15 @@ private:
             remove_image(image);
             return true;
         }
-        PageChange change = *model;
+        PageChange change = *similar;
         change.transform = *transform;
         update_pixels(image, change);
         written_.push_back({image, transform, std::nullopt, change.output.overviews.factors});
         return true;
     }
 
+    /// Updates an Image that has `planes` in this output, and splits it if they no longer form one grid.
+    /// Returns false if that would take too many Images.
     bool update_written_image(pugi::xml_node image, const Planes& planes) {
         std::vector<Planes> groups;
         for (const auto& plane : planes) {
@@ -165,7 +168,7 @@ private:
             if (groups.size() > max_parts_of_image) return false;
         }
         const bool loses_planes =
-            !stack_.is_whole() || (scope_ == Scope::own_planes && reaches_other_files(image));
+            !stack_.is_whole() || (scope_ == Scope::own_planes && has_planes_in_other_files(image));
         if (groups.size() == 1 && !loses_planes) {
             update_image_part(image, planes, std::nullopt);
             return true;
@@ -222,12 +225,12 @@ private:
         for (const WrittenImage& image : written_) {
             for (const pugi::xml_node reference : children_named(image.node, "AnnotationRef")) {
                 const pugi::xml_node annotation = annotations[reference.attribute("ID").value()];
-                const std::string_view subject = annotation.attribute("Namespace").value();
-                if (subject.ends_with("PyramidResolution") && pyramids.insert(annotation).second)
+                const std::string_view annotation_namespace = annotation.attribute("Namespace").value();
+                if (annotation_namespace.ends_with("PyramidResolution") && pyramids.insert(annotation).second)
                     update_pyramid(annotation, image);
                 // A modulo annotation folds extra axes into Z, C or T, and is valid only if all of their
                 // planes remain.
-                if (!subject.ends_with("modulo") || !image.selection) continue;
+                if (!annotation_namespace.ends_with("modulo") || !image.selection) continue;
                 stack_.findings().drop("axes beyond Z, C and T (OME)", Cause::requested);
                 remove_node(reference);
             }
@@ -251,9 +254,9 @@ bool is_uniform_set(pugi::xml_node root) {
     for (const pugi::xml_node image : children_named(root, "Image")) {
         const pugi::xml_node pixels = child_named(image, "Pixels");
         const std::optional page = page_described_by(pixels);
-        for (const pugi::xml_node run : children_named(pixels, "TiffData")) {
+        for (const pugi::xml_node tiff_data : children_named(pixels, "TiffData")) {
             if (!page) return false;
-            const char* const name = child_named(run, "UUID").attribute("FileName").value();
+            const char* const name = child_named(tiff_data, "UUID").attribute("FileName").value();
             samples_by_file[name].emplace(page->format.type, page->format.channels);
         }
     }

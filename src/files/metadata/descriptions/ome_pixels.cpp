@@ -103,6 +103,7 @@ void update_sample_channels(std::span<const pugi::xml_node> channels, const Page
     for (const pugi::xml_node channel : channels) remove_node(channel);
 }
 
+/// Updates SizeC and the Channel elements if the steps change the channels of a page.
 void update_samples(pugi::xml_node pixels, const PageChange& change) {
     const int before = change.input.format.channels;
     const int after = change.output.format.channels;

@@ -10,6 +10,7 @@ constexpr std::array size_names = {"SizeZ", "SizeC", "SizeT"};
 constexpr std::array first_names = {"FirstZ", "FirstC", "FirstT"};
 constexpr std::array plane_names = {"TheZ", "TheC", "TheT"};
 
+/// The integer in the attribute `name`, or 0 if it is missing or negative.
 std::int64_t index_at(pugi::xml_node node, const char* name) {
     return std::max(node.attribute(name).as_int(), 0);
 }
@@ -26,12 +27,13 @@ std::optional<std::array<std::size_t, 3>> axis_order(pugi::xml_node pixels) {
 
 /// The base (0 or 1) of the indices along each axis. Some writers count from 1, which shows as an index one
 /// past the end while no index is 0.
-PlaneIndex first_indices(const std::vector<pugi::xml_node>& runs, const PlaneIndex& counts) {
+PlaneIndex first_indices(const std::vector<pugi::xml_node>& tiff_data_list, const PlaneIndex& counts) {
     PlaneIndex first = {};
     for (const std::size_t axis : {z_axis, c_axis, t_axis}) {
         const auto is_at = [&](std::int64_t index) {
-            return std::ranges::any_of(
-                runs, [&](pugi::xml_node run) { return index_at(run, first_names.at(axis)) == index; });
+            return std::ranges::any_of(tiff_data_list, [&](pugi::xml_node tiff_data) {
+                return index_at(tiff_data, first_names.at(axis)) == index;
+            });
         };
         first.at(axis) = is_at(counts.at(axis)) && !is_at(0) ? 1 : 0;
     }
@@ -100,66 +102,68 @@ PlaneIndex plane_counts(pugi::xml_node pixels, int samples) {
 void count_pages_only(pugi::xml_node root, const FileSet& files, std::span<const Page> stored) {
     std::set<std::pair<std::int64_t, std::int64_t>> sizes;
     for (const Page& page : stored) sizes.emplace(page.width, page.height);
-    const auto length_of = [](pugi::xml_node run) {
-        return std::max<std::int64_t>(index_at(run, "PlaneCount"), 1);
+    const auto length_of = [](pugi::xml_node tiff_data) {
+        return std::max<std::int64_t>(index_at(tiff_data, "PlaneCount"), 1);
     };
-    std::multimap<std::int64_t, pugi::xml_node> runs;
+    std::multimap<std::int64_t, pugi::xml_node> tiff_data_list;
     std::vector<pugi::xml_node> others;
     std::int64_t planes = 0;
     std::int64_t directories = 0;
     for (const pugi::xml_node image : children_named(root, "Image")) {
         const pugi::xml_node pixels = child_named(image, "Pixels");
         const bool has_pages = sizes.contains({index_at(pixels, "SizeX"), index_at(pixels, "SizeY")});
-        for (const pugi::xml_node run : children_named(pixels, "TiffData")) {
-            if (!files.is_own(run)) continue;
-            directories = std::max(directories, index_at(run, "IFD") + length_of(run));
+        for (const pugi::xml_node tiff_data : children_named(pixels, "TiffData")) {
+            if (!files.is_own(tiff_data)) continue;
+            directories = std::max(directories, index_at(tiff_data, "IFD") + length_of(tiff_data));
             if (has_pages) {
-                runs.emplace(index_at(run, "IFD"), run);
-                planes += length_of(run);
+                tiff_data_list.emplace(index_at(tiff_data, "IFD"), tiff_data);
+                planes += length_of(tiff_data);
             } else {
-                others.push_back(run);
+                others.push_back(tiff_data);
             }
         }
     }
     if (directories <= std::ssize(stored) || planes != std::ssize(stored)) return;
     std::int64_t page = 0;
-    for (const auto& [directory, run] : runs) {
-        set_text(run, "IFD", std::to_string(page));
-        page += length_of(run);
+    for (const auto& [directory, tiff_data] : tiff_data_list) {
+        set_text(tiff_data, "IFD", std::to_string(page));
+        page += length_of(tiff_data);
     }
-    for (const pugi::xml_node run : others) remove_node(run);
+    for (const pugi::xml_node tiff_data : others) remove_node(tiff_data);
 }
 
 std::optional<Planes> written_planes(pugi::xml_node pixels, const FileSet& files, const PageStack& stack,
                                      std::size_t& budget) {
     const std::optional order = axis_order(pixels);
     if (!order) return std::nullopt;
-    const std::vector runs = children_named(pixels, "TiffData");
+    const std::vector tiff_data_list = children_named(pixels, "TiffData");
     Planes planes;
     std::optional<PlaneIndex> counts;
     PlaneIndex base = {};
-    for (const pugi::xml_node run : runs) {
-        const auto first_page = static_cast<std::size_t>(index_at(run, "IFD"));
-        if (!files.is_own(run) || first_page >= stack.stored.size()) continue;
+    for (const pugi::xml_node tiff_data : tiff_data_list) {
+        const auto first_page = static_cast<std::size_t>(index_at(tiff_data, "IFD"));
+        if (!files.is_own(tiff_data) || first_page >= stack.stored.size()) continue;
         if (!counts) {
             counts = plane_counts(pixels, stack.stored[first_page].format.channels);
-            base = first_indices(runs, *counts);
+            base = first_indices(tiff_data_list, *counts);
         }
-        const char* const count_name = run.attribute("NumPlanes").empty() ? "PlaneCount" : "NumPlanes";
-        const std::size_t count = !run.attribute(count_name).empty()
-                                      ? static_cast<std::size_t>(index_at(run, count_name))
-                                  : run.attribute("IFD").empty() || runs.size() == 1 ? stack.stored.size()
-                                                                                     : 1;
+        const char* const count_name = tiff_data.attribute("NumPlanes").empty() ? "PlaneCount" : "NumPlanes";
+        const std::size_t count = !tiff_data.attribute(count_name).empty()
+                                      ? static_cast<std::size_t>(index_at(tiff_data, count_name))
+                                  : tiff_data.attribute("IFD").empty() || tiff_data_list.size() == 1
+                                      ? stack.stored.size()
+                                      : 1;
         PlaneIndex index = {};
         bool is_inside = true;
         for (const std::size_t axis : *order) {
-            index.at(axis) = index_at(run, first_names.at(axis)) - base.at(axis);
+            index.at(axis) = index_at(tiff_data, first_names.at(axis)) - base.at(axis);
             is_inside = is_inside && index.at(axis) < counts->at(axis);
         }
         const std::size_t end = std::min(first_page + count, stack.first_written + stack.changes.size());
         for (std::size_t page = first_page; page < end && is_inside; ++page) {
             if (budget-- == 0) return std::nullopt;
             if (page >= stack.first_written) planes[index] = page - stack.first_written;
+            // Advances `index` to the next plane like an odometer, with the fastest axis first.
             is_inside = false;
             for (const std::size_t axis : *order) {
                 is_inside = ++index.at(axis) < counts->at(axis);
@@ -200,14 +204,15 @@ Selection keep_planes(pugi::xml_node image, const Planes& grid, const Page& inpu
         const PlaneIndex index = {index_at(plane, "TheZ"), index_at(plane, "TheC"), index_at(plane, "TheT")};
         grid.contains(index) ? set_indices(plane, plane_names, index, selection) : remove_node(plane);
     }
-    const std::vector old_runs = children_named(pixels, "TiffData");
+    const std::vector old_tiff_data = children_named(pixels, "TiffData");
     for (const auto& [index, page] : grid) {
-        pugi::xml_node run = pixels.insert_child_before(old_runs.front().name(), old_runs.front());
-        set_text(run, "IFD", std::to_string(page));
-        set_indices(run, first_names, index, selection);
-        set_text(run, "PlaneCount", "1");
+        pugi::xml_node tiff_data =
+            pixels.insert_child_before(old_tiff_data.front().name(), old_tiff_data.front());
+        set_text(tiff_data, "IFD", std::to_string(page));
+        set_indices(tiff_data, first_names, index, selection);
+        set_text(tiff_data, "PlaneCount", "1");
     }
-    for (const pugi::xml_node run : old_runs) remove_node(run);
+    for (const pugi::xml_node tiff_data : old_tiff_data) remove_node(tiff_data);
     return selection;
 }
 

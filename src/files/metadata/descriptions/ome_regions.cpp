@@ -38,7 +38,7 @@ Position extent_in_result(Position extent, const PixelTransform& transform) {
     return {along(transform.axes[0]), along(transform.axes[1])};
 }
 
-/// Composes `matrix` with the shape's own Transform element, which is added if there is none.
+/// Composes `transform` with the shape's own Transform element, which is added if there is none.
 void move_by_transform(pugi::xml_node shape, const PixelTransform& transform) {
     pugi::xml_node matrix = child_named(shape, "Transform");
     if (matrix.empty()) {
@@ -80,7 +80,7 @@ bool move_coordinates(pugi::xml_node figure, const PixelTransform& transform) {
     const std::string_view kind = local_name(figure.name());
     if (kind == "Polygon" || kind == "Polyline") return move_points(figure, transform);
     const bool only_shifts =
-        transform.is_upright() && transform.axes[0].step == 1 && transform.axes[1].step == 1;
+        transform.keeps_orientation() && transform.axes[0].step == 1 && transform.axes[1].step == 1;
     if (kind == "Line") {
         move_position(figure, "X1", "Y1", transform);
         move_position(figure, "X2", "Y2", transform);
@@ -146,6 +146,8 @@ struct RegionUse {
     std::vector<pugi::xml_node> references;
 };
 
+/// Groups the references to each region, by its ID. A reference that cannot be updated is removed, and its ID
+/// is added to `orphans`.
 std::map<std::string, std::vector<RegionUse>> uses_of_regions(const std::vector<WrittenImage>& images,
                                                               std::set<std::string>& orphans,
                                                               Findings& findings) {

@@ -28,10 +28,11 @@ inline bool have_same_size_and_type(const Page& one, const Page& other) {
 
 /// The consecutive pages that one description covers. The first of them holds the description.
 struct PageStack {
-    std::span<const Page> stored;
+    std::span<const Page> stored;         ///< All of the stack's pages in the input.
     std::size_t first_written = 0;        ///< The index in `stored` of the first page that is written.
     std::span<const PageChange> changes;  ///< One for each page that is written. Never empty.
 
+    /// Whether every page of the stack is written.
     bool is_whole() const { return changes.size() == stored.size(); }
     Findings& findings() const { return changes.front().findings; }
 
@@ -89,6 +90,6 @@ bool states_old_geometry(std::string_view text, const PixelTransform& transform)
 bool states_old_scale(std::string_view text, const PixelTransform& transform);
 
 /// Updates the comments, titles and labels of a text matrix.
-void update_notes(Page& output, const PageChange& change, const Destination& destination);
+void update_text_annotations(Page& output, const PageChange& change, const Destination& destination);
 
 }  // namespace pixweld::descriptions

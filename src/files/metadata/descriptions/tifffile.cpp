@@ -30,15 +30,15 @@ std::string_view from_member(std::string_view json, std::string_view key) {
 }
 
 /// The text between the pair of `brackets` with which `text` starts. Empty if it does not start with them.
-std::string_view within(std::string_view text, std::string_view brackets) {
+std::string_view bracketed_text(std::string_view text, std::string_view brackets) {
     const std::size_t end = text.find(brackets[1], 1);
     return text.starts_with(brackets[0]) && end != std::string_view::npos ? text.substr(1, end - 1) : "";
 }
 
 std::string_view shape_in(std::string_view text) {
     constexpr std::string_view old_start = "shape=";
-    return text.starts_with(old_start) ? within(text.substr(old_start.size()), "()")
-                                       : within(from_member(text, "shape"), "[]");
+    return text.starts_with(old_start) ? bracketed_text(text.substr(old_start.size()), "()")
+                                       : bracketed_text(from_member(text, "shape"), "[]");
 }
 
 /// Replaces `part`, which must be a view into `text`.
@@ -65,7 +65,8 @@ struct PageSides {
         axes.insert(page.storage.planar ? 0 : axes.size(), "S");
     }
 
-    bool end(const Sides& shape) const {
+    /// Whether `shape` ends with these sides.
+    bool is_suffix_of(const Sides& shape) const {
         return shape.size() >= sides.size() && std::equal(sides.rbegin(), sides.rend(), shape.rbegin());
     }
 };
@@ -92,11 +93,11 @@ std::optional<std::string> update_tifffile(std::string text, const PageChange& c
     const bool is_unchanged = !alone && before == after && change.input.size() == change.output.size() &&
                               change.input.storage.planar == change.output.storage.planar;
     if (is_unchanged) return text;
-    PageSides old(change.input, true);
-    if (!old.end(shape) && before == 1) old = {change.input, false};
+    PageSides old(change.input, /*with_channels=*/true);
+    if (!old.is_suffix_of(shape) && before == 1) old = {change.input, /*with_channels=*/false};
     // A one-dimensional array may be stored as a page of one row.
     if (shape.size() == 1 && shape[0] == change.input.width * change.input.height) shape = old.sides;
-    if (!old.end(shape)) return std::nullopt;
+    if (!old.is_suffix_of(shape)) return std::nullopt;
     const PageSides now(change.output, after > 1 || (before == 1 && old.sides.size() == 3));
 
     const std::size_t rank = shape.size();
@@ -104,7 +105,7 @@ std::optional<std::string> update_tifffile(std::string text, const PageChange& c
     shape.resize(leading);
     shape.insert(shape.end(), now.sides.begin(), now.sides.end());
     replace_part(text, list, fmt::format("{}", fmt::join(shape, ", ")));
-    const std::string_view axes = within(from_member(text, "axes"), "\"\"");
+    const std::string_view axes = bracketed_text(from_member(text, "axes"), "\"\"");
     if (axes.size() != rank) return text;
     const std::string own(old.axes == now.axes ? axes.substr(rank - old.sides.size()) : now.axes);
     replace_part(text, axes, std::string(axes.substr(0, leading)) + own);

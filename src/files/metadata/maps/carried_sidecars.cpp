@@ -33,7 +33,7 @@ std::optional<std::string> update_carried_sidecar(const Sidecar& file, const Pag
         case SidecarKind::mapinfo:
             // GDAL reads a MapInfo .tab only beside a TIFF or a JPEG.
             if (container != Container::tiff && container != Container::jpeg)
-                return keep_if(false, Cause::container);
+                return keep_if(/*stays_valid=*/false, Cause::container);
             return edit_mapinfo_table(
                 file.content, output.filename().native(),
                 [&](std::array<double, 2> position) { return moved_position(position, change.transform); });
@@ -46,7 +46,7 @@ std::optional<std::string> update_carried_sidecar(const Sidecar& file, const Pag
         case SidecarKind::table_encoding: return keep_if(keeps_classes, Cause::requested, Role::derived);
         case SidecarKind::xmp:
             if (std::optional content = updated_xmp_file(file.content, change)) return content;
-            return keep_if(false, Cause::outdated);
+            return keep_if(/*stays_valid=*/false, Cause::outdated);
         case SidecarKind::scene:
             // An .IMD states the size, the corner coordinates and the calibration of each band.
             return keep_if(!change.moves() && change.keeps_units() && change.keeps_channels, Cause::outdated);

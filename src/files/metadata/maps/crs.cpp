@@ -27,6 +27,7 @@ void* geotiff_symbol(const char* name) {
     return symbol;
 }
 
+/// `function` from the library that is loaded at run time, with the type that its header declares.
 #define PIXWELD_GEO(function) reinterpret_cast<decltype(&(function))>(geotiff_symbol(#function))
 
 template <class Object, class Result>
@@ -128,16 +129,18 @@ public:
     }
 
     KeyedCrs translate() const {
-        const std::string plain = horizontal();
+        const std::string horizontal_wkt = horizontal();
         const std::string vertical = this->vertical();
-        std::string whole = plain;
-        if (vertical.starts_with("VERT_CS") && !plain.empty())
-            whole = fmt::format("COMPD_CS[{},{},{}]", name(GeoKeys::citation, "PCS Name"), plain, vertical);
+        std::string with_vertical_wkt = horizontal_wkt;
+        if (vertical.starts_with("VERT_CS") && !horizontal_wkt.empty())
+            with_vertical_wkt = fmt::format("COMPD_CS[{},{},{}]", name(GeoKeys::citation, "PCS Name"),
+                                            horizontal_wkt, vertical);
         // The code of a three-dimensional geographic system covers both the horizontal and the vertical part.
-        if (vertical.starts_with("GEOG") && plain.starts_with("GEOG")) whole = vertical;
+        if (vertical.starts_with("GEOG") && horizontal_wkt.starts_with("GEOG")) with_vertical_wkt = vertical;
         const std::optional epoch = keys_.number(GeoKeys::epoch);
-        return {{keys_.shows_vertical_crs() ? whole : plain, "", epoch ? fmt::format("{}", *epoch) : ""},
-                whole};
+        return {{keys_.shows_vertical_crs() ? with_vertical_wkt : horizontal_wkt, "",
+                 epoch ? fmt::format("{}", *epoch) : ""},
+                with_vertical_wkt};
     }
 
 private:
@@ -159,19 +162,18 @@ private:
 
         TIFFMethod methods{};
         PIXWELD_GEO(GTIFSetSimpleTagsMethods)(&methods);
-        const auto file =
-            owned_by(PIXWELD_GEO(GTIFFree),
-                     PIXWELD_GEO(GTIFNewWithMethodsEx)(tags.get(), &methods, ignore_complaint, nullptr));
+        const auto file = owned_by(PIXWELD_GEO(GTIFFree), PIXWELD_GEO(GTIFNewWithMethodsEx)(
+                                                              tags.get(), &methods, ignore_error, nullptr));
         if (!file) throw FileError("its GeoTIFF keys are damaged");
         PIXWELD_GEO(GTIFAttachPROJContext)(file.get(), context_.get());
         PIXWELD_GEO(GTIFGetDefn)(file.get(), &definition_);
     }
 
-    static void ignore_complaint(GTIF* /*file*/, int /*level*/, const char* /*format*/, ...) {}
+    static void ignore_error(GTIF* /*file*/, int /*level*/, const char* /*format*/, ...) {}
 
     /// The WKT for an EPSG code, or empty if there is no such code. WKT 1 is used where possible, because
     /// most programs read it.
-    std::string registered(int code, PJ_CATEGORY category = PJ_CATEGORY_CRS) const {
+    std::string wkt_of_epsg_code(int code, PJ_CATEGORY category = PJ_CATEGORY_CRS) const {
         if (code == 0 || code == user_defined) return "";
         const std::string digits = std::to_string(static_cast<std::uint16_t>(code));
         const auto object = owned_by(PIXWELD_GEO(proj_destroy),
@@ -191,11 +193,13 @@ private:
         return cited_name(keys_.text(key), field, is_whole_name);
     }
 
+    /// This function, `geographic`, `projected` and `vertical` return the WKT of that part of the system.
     std::string horizontal() const {
         constexpr int projected_model = 1, geographic_model = 2, geocentric_model = 3;
         const int model = definition_.Model;
         if (model == geographic_model || model == geocentric_model) return geographic();
-        if (std::string wkt = registered(definition_.PCS); !wkt.empty() && !overrides_unit()) return wkt;
+        if (std::string wkt = wkt_of_epsg_code(definition_.PCS); !wkt.empty() && !overrides_unit())
+            return wkt;
 
         const auto method =
             std::ranges::find(projection_methods, definition_.CTProjection, &ProjectionMethod::code);
@@ -213,6 +217,7 @@ private:
         return fmt::format("LOCAL_CS[{},{}]", name(GeoKeys::citation, "PCS Name"), linear_unit_wkt(metres()));
     }
 
+    /// Whether the keys give the projected system another unit of length than its EPSG code implies.
     bool overrides_unit() const {
         short unit = 0;
         return PIXWELD_GEO(GTIFGetPCSInfoEx)(context_.get(), definition_.PCS, nullptr, nullptr, &unit,
@@ -220,16 +225,17 @@ private:
                definition_.UOMLength != user_defined && unit != definition_.UOMLength;
     }
 
+    /// The size of the unit of length, and below that of the unit of angle.
     double metres() const { return definition_.UOMLengthInMeters > 0 ? definition_.UOMLengthInMeters : 1; }
     double degrees() const { return definition_.UOMAngleInDegrees > 0 ? definition_.UOMAngleInDegrees : 1; }
 
     std::string geographic() const {
         const GTIFDefn& system = definition_;
-        if (std::string wkt = registered(system.GCS); !wkt.empty()) return wkt;
+        if (std::string wkt = wkt_of_epsg_code(system.GCS); !wkt.empty()) return wkt;
         const auto cited = [&](std::string_view field) {
-            return name(GeoKeys::geographic_citation, field, false);
+            return name(GeoKeys::geographic_citation, field, /*is_whole_name=*/false);
         };
-        std::string datum = registered(system.Datum, PJ_CATEGORY_DATUM);
+        std::string datum = wkt_of_epsg_code(system.Datum, PJ_CATEGORY_DATUM);
         if (datum.empty()) {
             if (!(system.SemiMajor > 0)) throw FileError("its ellipsoid is unknown");
             const double difference = system.SemiMajor - system.SemiMinor;
@@ -267,7 +273,7 @@ private:
     std::string vertical() const {
         const std::optional code = keys_.code(GeoKeys::vertical_crs);
         if (!code) return "";
-        if (std::string wkt = registered(*code); !wkt.empty()) return wkt;
+        if (std::string wkt = wkt_of_epsg_code(*code); !wkt.empty()) return wkt;
         double unit = 1;
         if (const std::optional units = keys_.code(GeoKeys::vertical_units))
             PIXWELD_GEO(GTIFGetUOMLengthInfoEx)(context_.get(), *units, nullptr, &unit);

@@ -9,6 +9,7 @@
 
 namespace pixweld {
 
+/// The coordinate reference system that GeoTIFF keys define.
 struct KeyedCrs {
     Crs as_gdal_reads_it;
     std::string with_vertical;  ///< WKT that includes the vertical system even where GDAL ignores it.

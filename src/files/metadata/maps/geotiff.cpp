@@ -94,6 +94,7 @@ std::vector<double> ModelTags::matrix_of_grid() const {
     std::vector<double> result(16);
     for (std::size_t n = 0; n < 3; ++n) {
         const double step = n >= scale.size() ? 0 : n == 1 ? -std::abs(scale[n]) : scale[n];
+        // These are row n's element on the diagonal, and its translation.
         result[5 * n] = step;
         result[4 * n + 3] = tiepoints[3 + n] - tiepoints[n] * step;
     }
@@ -119,14 +120,14 @@ GdalItems vertical_scaling_in(const std::vector<Tag>& tags, int channels) {
             band_property(0, "scale", fmt::format("{}", scale))};
 }
 
-AuxXml position_in(const std::vector<Tag>& tags) {
+AuxXml georeferencing_in(const std::vector<Tag>& tags) {
     const ModelTags model(tags);
     const bool is_point = GeoKeys(tags).pixel_is_point();
     const double half = is_point ? 0.5 : 0;
     AuxXml position;
-    if (const std::vector m = model.is_grid() ? model.matrix_of_grid() : model.matrix; !m.empty()) {
-        position.transform = {m[3] - (half * m[0] + half * m[1]), m[0], m[1],
-                              m[7] - (half * m[4] + half * m[5]), m[4], m[5]};
+    if (const std::vector matrix = model.is_grid() ? model.matrix_of_grid() : model.matrix; !matrix.empty()) {
+        position.transform = {matrix[3] - (half * matrix[0] + half * matrix[1]), matrix[0], matrix[1],
+                              matrix[7] - (half * matrix[4] + half * matrix[5]), matrix[4], matrix[5]};
     }
     for (std::size_t n = 0; !position.transform && n < model.tiepoints.size(); n += tiepoint_size) {
         const double* const point = &model.tiepoints[n];
@@ -139,18 +140,18 @@ AuxXml position_in(const std::vector<Tag>& tags) {
     return position;
 }
 
-void embed_position(const AuxXml& position, std::vector<Tag>& tags) {
+void embed_georeferencing(const AuxXml& position, std::vector<Tag>& tags) {
     const double half = GeoKeys(tags).pixel_is_point() ? 0.5 : 0;
     ModelTags model;
     model.rpc = rpc_in(position.items);
     if (position.transform) {
-        const GeoTransform& t = *position.transform;
-        const double x = t[0] + half * (t[1] + t[2]), y = t[3] + half * (t[4] + t[5]);
-        if (t[1] > 0 && t[2] == 0 && t[4] == 0 && t[5] < 0) {
-            model.scale = {t[1], -t[5], 0};
+        const GeoTransform& terms = *position.transform;
+        const double x = terms[0] + half * (terms[1] + terms[2]), y = terms[3] + half * (terms[4] + terms[5]);
+        if (terms[1] > 0 && terms[2] == 0 && terms[4] == 0 && terms[5] < 0) {
+            model.scale = {terms[1], -terms[5], 0};
             model.tiepoints = {0, 0, 0, x, y, 0};
         } else {
-            model.matrix = {t[1], t[2], 0, x, t[4], t[5], 0, y, 0, 0, 0, 0, 0, 0, 0, 1};
+            model.matrix = {terms[1], terms[2], 0, x, terms[4], terms[5], 0, y, 0, 0, 0, 0, 0, 0, 0, 1};
         }
     } else {
         for (const ControlPoint& point : position.points) {

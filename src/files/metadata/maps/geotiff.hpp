@@ -10,7 +10,7 @@
 namespace pixweld {
 
 inline constexpr std::uint32_t geo_doubles_tag = 34736, geo_text_tag = 34737;
-inline constexpr std::size_t tiepoint_size = 6;  // Column, row and level in the raster, then X, Y and Z.
+inline constexpr std::size_t tiepoint_size = 6;  // Column, row and Z in the raster, then X, Y and Z.
 
 /// The GeoTIFF keys, which define a coordinate reference system. A key that is missing or malformed has no
 /// value.
@@ -32,6 +32,7 @@ public:
 
     explicit GeoKeys(const std::vector<Tag>& tags);
 
+    /// The value of a key that holds an integer, a double or text.
     std::optional<int> code(Key key) const;
     std::optional<double> number(Key key) const;
     std::string text(Key key) const;
@@ -44,6 +45,7 @@ public:
 
     auto operator<=>(const GeoKeys&) const = default;
 
+    /// GeoKeyDirectory: a header and then the keys, each of four numbers.
     std::vector<std::uint16_t> directory;
     std::vector<double> doubles;
     std::string texts;
@@ -82,11 +84,11 @@ bool is_geotiff_tag(const Tag& tag);
 GdalItems vertical_scaling_in(const std::vector<Tag>& tags, int channels);
 
 /// The georeferencing in `tags`, except for the coordinate system: see crs.hpp.
-AuxXml position_in(const std::vector<Tag>& tags);
+AuxXml georeferencing_in(const std::vector<Tag>& tags);
 
 /// Replaces the georeferencing in `tags` with the geotransform of `position`, or with its control points if
 /// it has no geotransform.
-void embed_position(const AuxXml& position, std::vector<Tag>& tags);
+void embed_georeferencing(const AuxXml& position, std::vector<Tag>& tags);
 
 /// Replaces the GeoTIFF keys in `tags`. Returns false, and changes nothing, unless `crs` has an EPSG code.
 bool embed_crs(const Crs& crs, std::vector<Tag>& tags);

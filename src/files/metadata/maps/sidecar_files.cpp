@@ -50,7 +50,9 @@ public:
         for (const WantedSidecars::File& file : wanted.files) {
             if (!schedule_write(file.name, file.content) && file.is_needed) fall_back(file, aux);
         }
-        if (aux != AuxXml()) schedule_write({SidecarKind::aux_xml, ".aux.xml", false}, aux_xml_text(aux));
+        if (aux != AuxXml())
+            schedule_write({SidecarKind::aux_xml, ".aux.xml", /*replaces_extension=*/false},
+                           aux_xml_text(aux));
 
         // If no older output exists, a stray sidecar is removed only if GDAL would apply it to the new
         // output.
@@ -73,7 +75,7 @@ private:
             return lower_case(sidecar.path.native());
         });
         if (old != old_.end()) path = old->path;
-        if (name.follows_stem && (old == old_.end() || old->is_shared)) {
+        if (name.replaces_extension && (old == old_.end() || old->is_shared)) {
             if (!platform::status_of(path)) {
                 if (misleads_others(name)) return false;
             } else if (old != old_.end() || !is_from_another_run(name, path)) {
@@ -106,6 +108,7 @@ private:
             });
     }
 
+    /// Schedules the world file, or moves its geotransform into `aux` if no name is free for it.
     void arrange_world_file(const WantedSidecars& wanted, AuxXml& aux) {
         const auto is_world_file = [](const FoundSidecar& old) {
             return old.name.kind == SidecarKind::world_file;
@@ -144,19 +147,23 @@ private:
     /// Possible names for the world file, best first. GDAL may try the input's ending late, so that ending is
     /// used only if no other file's world file competes with it.
     std::vector<SidecarName> world_file_names(const WantedSidecars& wanted, bool has_no_rival) const {
-        if (wanted.container == Container::pnm) return {{SidecarKind::world_file, ".wld", true}};
+        if (wanted.container == Container::pnm)
+            return {{SidecarKind::world_file, ".wld", /*replaces_extension=*/true}};
         const std::vector<SidecarName> all = sidecar_names_of(image_);
         std::vector<SidecarName> names = {all.front()};
         if (has_no_rival &&
             std::ranges::count(all, lower_case(wanted.world_file_ending), &SidecarName::ending) > 0) {
             // GDAL finds a mixed-case ending only in a small folder.
             const std::string& ending = wanted.world_file_ending;
-            names.insert(names.begin(), {SidecarKind::world_file,
-                                         ending == upper_case(ending) ? ending : lower_case(ending), true});
+            names.insert(names.begin(),
+                         {SidecarKind::world_file, ending == upper_case(ending) ? ending : lower_case(ending),
+                          /*replaces_extension=*/true});
         }
         return names;
     }
 
+    /// Handles a sidecar whose name is taken: a .prj's WKT goes into `aux`, and anything else is reported as
+    /// lost.
     void fall_back(const WantedSidecars::File& file, AuxXml& aux) {
         const std::string wkt = file.name.kind == SidecarKind::projection ? wkt_in(file.content) : "";
         if (wkt.empty()) {
@@ -171,7 +178,7 @@ private:
     SidecarFinder& finder_;
     Findings& findings_;
     SidecarChanges& changes_;
-    std::vector<FoundSidecar> old_;
+    std::vector<FoundSidecar> old_;  ///< The sidecars that `image_` has before the output is written.
     std::vector<std::filesystem::path> scheduled_;
 };
 

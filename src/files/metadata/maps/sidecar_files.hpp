@@ -11,6 +11,7 @@
 
 namespace pixweld {
 
+/// The content that an output's sidecars should have, before their names are checked against its folder.
 struct WantedSidecars {
     struct File {
         SidecarName name;
@@ -26,6 +27,7 @@ struct WantedSidecars {
     bool has_own_transform = false;  ///< The output's tags have a geotransform, which overrides a world file.
 };
 
+/// Adds to `changes` the files to write and to remove. Whatever cannot be written is reported to `findings`.
 void arrange_sidecars(const WantedSidecars& wanted, const FileContext& context, Findings& findings,
                       SidecarChanges& changes);
 

@@ -7,13 +7,15 @@
 #include "files/metadata/maps/crs.hpp"
 #include "files/metadata/maps/sidecar_files.hpp"
 #include "files/metadata/tags/gdal_metadata.hpp"
-#include "files/metadata/tags/map_tags.hpp"
+#include "files/metadata/tags/geospatial_tags.hpp"
 #include "pixweld/error.hpp"
 
 namespace pixweld {
 namespace {
 
-bool has_position(const AuxXml& map) { return map.transform || !map.points.empty() || rpc_in(map.items); }
+bool has_position(const AuxXml& metadata) {
+    return metadata.transform || !metadata.points.empty() || rpc_in(metadata.items);
+}
 
 std::string wkt_of(const Sidecar* projection) {
     return projection != nullptr ? wkt_in(projection->content) : "";
@@ -23,7 +25,7 @@ class SidecarPlanner {
 public:
     SidecarPlanner(const Input& input, Page& output, Container container, const PageChange& change)
         : input_sidecars_(input.sidecars),
-          source_(input.contents().container),
+          input_container_(input.contents().container),
           output_(output),
           container_(container),
           change_(change),
@@ -31,22 +33,23 @@ public:
         update_sidecars();
     }
 
-    /// `from` is the input's path. `beside` is the output's path, or empty if it cannot have sidecars.
-    WantedSidecars plan(const std::filesystem::path& from, const std::filesystem::path& beside) && {
-        can_have_sidecars_ = !beside.empty();
-        carry_files(from, beside);
-        const bool has_map_tags = std::ranges::any_of(output_.tags, is_map_tag);
+    /// `output_path` is empty if the output cannot have sidecars.
+    WantedSidecars plan(const std::filesystem::path& input_path,
+                        const std::filesystem::path& output_path) && {
+        can_have_sidecars_ = !output_path.empty();
+        carry_files(input_path, output_path);
+        const bool has_geospatial_tags = std::ranges::any_of(output_.tags, is_geospatial_tag);
         if (container_ == Container::tiff) {
             // A Cloud-Optimised GeoTIFF is served without sidecars, so it must hold everything itself.
             const bool becomes_cog =
                 output_.storage.cloud_optimized && !change_.input.storage.cloud_optimized;
             if (!input_sidecars_.files.empty() &&
-                (source_ != container_ || becomes_cog || !can_have_sidecars_))
+                (input_container_ != container_ || becomes_cog || !can_have_sidecars_))
                 embed_in_tiff();
         } else if (!can_have_sidecars_) {
             report_lost_georeferencing();
         } else {
-            if (source_ != container_ || has_map_tags) move_to_sidecars();
+            if (input_container_ != container_ || has_geospatial_tags) move_to_sidecars();
             move_nodata_to_sidecar();
         }
         // JPEG compression changes the samples, which invalidates statistics. Statistics alone also do not
@@ -77,15 +80,18 @@ private:
         aux.items = update_gdal_items(std::move(aux.items), items_inside(change_.input), change_);
     }
 
+    /// The GDAL items that the page's own tags hold or imply.
     static GdalItems items_inside(const Page& page) {
         return overlay_items(vertical_scaling_in(page.tags, page.format.channels), gdal_items_in(page.tags));
     }
 
-    void carry_files(const std::filesystem::path& from, const std::filesystem::path& beside) {
+    /// Updates the sidecars that stay files of the same kind. See carried_sidecars.hpp.
+    void carry_files(const std::filesystem::path& input_path, const std::filesystem::path& output_path) {
         for (const Sidecar& file : input_sidecars_.files) {
             const SidecarKind kind = file.name.kind;
             if (!is_first_page_ && kind != SidecarKind::projection) continue;
-            std::optional content = update_carried_sidecar(file, change_, from, beside, container_);
+            std::optional content =
+                update_carried_sidecar(file, change_, input_path, output_path, container_);
             if (!content) continue;
             if (kind == SidecarKind::rpc && !rpc_) rpc_ = parse_rpc_file(*content);
             // GDAL reads an RPC file only beside a TIFF. For other formats, its coefficients become GDAL
@@ -102,37 +108,39 @@ private:
     /// The metadata that GDAL would see for the result if the format stayed the same, except for a coordinate
     /// system that only the GeoTIFF keys define.
     AuxXml merged() const {
-        const AuxXml inside = position_in(output_.tags);
-        AuxXml map = wanted_.aux;
-        if (wanted_.world_transform && world_file_comes_first(source_))
-            map.transform = wanted_.world_transform;
-        if (!map.transform) map.transform = inside.transform ? inside.transform : wanted_.world_transform;
-        if (map.points.empty()) map.points = inside.points;
+        const AuxXml inside = georeferencing_in(output_.tags);
+        AuxXml metadata = wanted_.aux;
+        if (wanted_.world_transform && world_file_comes_first(input_container_))
+            metadata.transform = wanted_.world_transform;
+        if (!metadata.transform)
+            metadata.transform = inside.transform ? inside.transform : wanted_.world_transform;
+        if (metadata.points.empty()) metadata.points = inside.points;
         GdalItems items = overlay_items(items_inside(output_), inside.items);
         if (rpc_) items = overlay_items(std::move(items), rpc_items(*rpc_));
-        map.items = overlay_items(std::move(items), map.items);
-        return map;
+        metadata.items = overlay_items(std::move(items), metadata.items);
+        return metadata;
     }
 
     /// The coordinate system that applies. Control points have their own, which is used if there is no
     /// geotransform.
-    static Crs& effective_crs(AuxXml& map) {
-        return map.transform || map.points.empty() ? map.crs : map.points_crs;
+    static Crs& effective_crs(AuxXml& metadata) {
+        return metadata.transform || metadata.points.empty() ? metadata.crs : metadata.points_crs;
     }
 
+    /// Stores in the output's tags as much of the merged metadata as they can hold.
     void embed_in_tiff() {
-        AuxXml map = merged();
+        AuxXml metadata = merged();
         const bool has_keys = !GeoKeys(output_.tags).directory.empty();
         const Sidecar* const projection = input_sidecars_.find(SidecarKind::projection);
-        Crs& crs = effective_crs(map);
+        Crs& crs = effective_crs(metadata);
         if (crs.definition.empty() && !has_keys) crs.definition = wkt_of(projection);
         const bool is_embedded = embed_crs(crs, output_.tags);
-        if (has_position(map)) embed_position(map, output_.tags);
+        if (has_position(metadata)) embed_georeferencing(metadata, output_.tags);
 
         const auto needs_sidecar = [](const GdalItem& item) {
             return item.role == "nodata" || item.role == "element" || item.role == "rat";
         };
-        GdalItems items = map.items;
+        GdalItems items = metadata.items;
         std::erase_if(items, [&](const GdalItem& item) {
             if (needs_sidecar(item) && !is_derived(item) && !can_have_sidecars_)
                 change_.findings.drop(name_of({SidecarKind::aux_xml, ".aux.xml"}, item.name),
@@ -146,33 +154,36 @@ private:
         if (has_crs && !is_embedded && !can_have_sidecars_)
             change_.findings.drop("coordinate system", Cause::container);
         if (!is_embedded && !crs.definition.empty())
-            (&crs == &map.crs ? wanted_.aux.crs : wanted_.aux.points_crs) = crs;
+            (&crs == &metadata.crs ? wanted_.aux.crs : wanted_.aux.points_crs) = crs;
         // GDAL ranks the sources differently for a TIFF, so all of them are given the same geotransform.
-        if (wanted_.aux.transform) wanted_.aux.transform = map.transform;
-        if (wanted_.world_transform) wanted_.world_transform = map.transform;
+        if (wanted_.aux.transform) wanted_.aux.transform = metadata.transform;
+        if (wanted_.world_transform) wanted_.world_transform = metadata.transform;
     }
 
+    /// Moves the merged metadata out of the output's tags, into a world file, a .prj and an .aux.xml.
     void move_to_sidecars() {
-        AuxXml map = merged();
+        AuxXml metadata = merged();
         const Sidecar* const projection = input_sidecars_.find(SidecarKind::projection);
-        Crs& crs = effective_crs(map);
-        std::string whole = crs.definition;
-        if (whole.empty()) {
+        Crs& crs = effective_crs(metadata);
+        std::string full_wkt = crs.definition;
+        if (full_wkt.empty()) {
             try {
                 const KeyedCrs keyed = crs_of_keys(GeoKeys(output_.tags));
                 crs = keyed.as_gdal_reads_it;
-                whole = keyed.with_vertical;
+                full_wkt = keyed.with_vertical;
             } catch (const FileError& error) {
                 change_.findings.lose(
                     fmt::format("the result has no coordinate system, as {}", error.what()));
             }
         }
-        if (whole.empty()) crs.definition = wkt_of(projection);
-        if (!whole.empty() && map.transform && projection == nullptr)
-            wanted_.files.push_back({{SidecarKind::projection, ".prj", true}, whole + "\n", false});
-        wanted_.world_transform = map.transform;
-        wanted_.aux = std::move(map);
-        std::erase_if(output_.tags, is_map_tag);
+        if (full_wkt.empty()) crs.definition = wkt_of(projection);
+        if (!full_wkt.empty() && metadata.transform && projection == nullptr)
+            wanted_.files.push_back({{SidecarKind::projection, ".prj", /*replaces_extension=*/true},
+                                     full_wkt + "\n",
+                                     /*is_needed=*/false});
+        wanted_.world_transform = metadata.transform;
+        wanted_.aux = std::move(metadata);
+        std::erase_if(output_.tags, is_geospatial_tag);
     }
 
     void move_nodata_to_sidecar() {
@@ -186,23 +197,23 @@ private:
 
     /// Reports lost georeferencing in the user's terms. The writer would only list the tags that it drops.
     void report_lost_georeferencing() {
-        AuxXml map = merged();
-        const bool has_crs = !effective_crs(map).definition.empty() ||
+        AuxXml metadata = merged();
+        const bool has_crs = !effective_crs(metadata).definition.empty() ||
                              input_sidecars_.find(SidecarKind::projection) != nullptr ||
                              GeoKeys(output_.tags).code(GeoKeys::model_type);
-        if (has_position(map) || has_crs)
-            change_.findings.drop(has_position(map) ? "position on the ground" : "coordinate system",
+        if (has_position(metadata) || has_crs)
+            change_.findings.drop(has_position(metadata) ? "position on the ground" : "coordinate system",
                                   Cause::container);
         const auto is_content = [](const GdalItem& item) {
             return !is_derived(item) && item.domain != "RPC" && item.name != "AREA_OR_POINT";
         };
-        if (std::ranges::any_of(map.items, is_content))
+        if (std::ranges::any_of(metadata.items, is_content))
             change_.findings.drop("GDAL metadata items", Cause::container);
-        std::erase_if(output_.tags, is_map_tag);
+        std::erase_if(output_.tags, is_geospatial_tag);
     }
 
     const Sidecars& input_sidecars_;
-    const Container source_;
+    const Container input_container_;
     Page& output_;
     const Container container_;
     const PageChange& change_;
@@ -216,11 +227,11 @@ private:
 
 void plan_sidecars(const Input& input, Page& output, Container container, const PageChange& change,
                    const FileContext& context, SidecarChanges& sidecars) {
-    const std::filesystem::path beside = has_sidecars(container) ? context.output : "";
-    WantedSidecars wanted = SidecarPlanner(input, output, container, change).plan(context.input, beside);
-    if (beside.empty()) return;
+    const std::filesystem::path output_path = has_sidecars(container) ? context.output : "";
+    WantedSidecars wanted = SidecarPlanner(input, output, container, change).plan(context.input, output_path);
+    if (output_path.empty()) return;
     wanted.container = container;
-    wanted.has_own_transform = position_in(output.tags).transform.has_value();
+    wanted.has_own_transform = georeferencing_in(output.tags).transform.has_value();
     if (const Sidecar* const world_file = input.sidecars.find(SidecarKind::world_file))
         wanted.world_file_ending = world_file->name.ending;
     arrange_sidecars(wanted, context, change.findings, sidecars);

@@ -10,9 +10,10 @@ namespace {
 
 // For a pair of tags with one for each axis, the constant is the number of the first.
 constexpr std::uint32_t pixel_dimensions = 40962, focal_plane_resolutions = 41486, related_sides = 4097;
-constexpr std::uint32_t subject_area = 37396, subject_location = 41492, focal_length_on_film = 41989;
+constexpr std::uint32_t subject_area = 37396, subject_location = 41492, focal_length_in_35_mm = 41989;
 constexpr std::uint32_t exif_color_space = 40961, exif_gamma = 42240, interoperability_index = 1;
 
+/// Sets the tag `first` to the width and the next one to the height, where they exist.
 void set_sides(std::vector<Tag>& tags, std::uint32_t first, Size size) {
     for (Tag& tag : tags) {
         if (tag.number != first && tag.number != first + 1) continue;
@@ -71,7 +72,7 @@ bool update_setting(Tag& tag, const PageChange& change) {
         case subject_location:
             return keep_if(!change.moves() || update_subject(tag, transform),
                            "position of the subject (SubjectArea)", Cause::requested);
-        case focal_length_on_film:
+        case focal_length_in_35_mm:
             return keep_if(!change.moves() || update_focal_length(tag, transform),
                            "35 mm equivalent focal length", Cause::requested);
         default: return true;

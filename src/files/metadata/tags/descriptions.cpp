@@ -34,6 +34,7 @@ void replace_tags(Kind kind, Page& output, const std::vector<Tag>& tags) {
     output.tags.insert(output.tags.begin() + position, tags.begin(), tags.end());
 }
 
+/// A list of `tag` with this text, or an empty list if `text` is unset.
 std::vector<Tag> with_text(Tag tag, const std::optional<std::string>& text) {
     if (!text) return {};
     tag.set_string(*text);
@@ -92,6 +93,7 @@ std::size_t end_of_stack(Kind kind, std::span<const Page> stored, std::size_t he
     return end;
 }
 
+/// Updates every stack that has a description of this kind and at least one page among `outputs`.
 void update_stacks(Kind kind, std::span<const Page> stored, std::span<const PageChange> changes,
                    std::span<Page> outputs, const Destination& destination) {
     const auto skipped = static_cast<std::size_t>(&changes.front().input - stored.data());
@@ -149,7 +151,8 @@ void update_descriptions(std::span<const Page> stored, std::span<const PageChang
             tag =
                 is_own && !descriptions::update_own_description(*tag, changes[n]) ? tags.erase(tag) : tag + 1;
         }
-        if (outputs[n].annotations) descriptions::update_notes(outputs[n], changes[n], destination);
+        if (outputs[n].annotations)
+            descriptions::update_text_annotations(outputs[n], changes[n], destination);
     }
     // OME is handled last, so that it ends up first if a page inherits several descriptions.
     for (const Kind kind : {Kind::tifffile, Kind::imagej, Kind::ome})

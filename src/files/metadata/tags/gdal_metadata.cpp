@@ -19,7 +19,7 @@ bool expands_palette(const PageChange& change) {
 
 /// Whether stored values mean the same in both files, steps aside: no palette is expanded, and the polarity
 /// is unchanged.
-bool keeps_numbering(const PageChange& change) {
+bool keeps_value_encoding(const PageChange& change) {
     return !expands_palette(change) &&
            change.input.storage.white_is_zero == change.output.storage.white_is_zero;
 }
@@ -74,20 +74,22 @@ public:
         if (upper_case(item.name) == "NODATA_VALUES" || item.domain == "IMAGE_STRUCTURE") return;
         if (is_derived(item) && item.role != "colorinterp" && !keeps_samples_) return;
         if (item.band == GdalItem::whole_image) {
-            if (update_meaning(item) && update_geometry(item)) result.push_back(std::move(item));
+            if (update_value_item(item) && update_geometry_item(item)) result.push_back(std::move(item));
             return;
         }
         const std::vector<int> channels = channels_of(item);
-        if (channels.empty() || !update_meaning(item)) return;
+        if (channels.empty() || !update_value_item(item)) return;
         for (const int channel : channels) result.emplace_back(item).band = channel;
     }
 
 private:
+    /// Reports `part` as dropped, and returns false for the caller to pass on.
     bool drop(std::string part, Cause cause) const {
         change_.findings.drop(std::move(part), cause);
         return false;
     }
 
+    /// The output channels to which an item of an input band applies.
     std::vector<int> channels_of(const GdalItem& item) const {
         const bool is_interpretation = item.role == "colorinterp";
         if (expands_palette(change_)) {
@@ -120,7 +122,7 @@ private:
     }
 
     /// Updates an item that describes what the samples mean. Returns false if it must be dropped.
-    bool update_meaning(GdalItem& item) const {
+    bool update_value_item(GdalItem& item) const {
         const std::string attribute = describes_coordinates(item) ? "" : attribute_name(item);
         const bool is_scale = item.role == "scale" || attribute == "scale_factor";
         if (is_scale || item.role == "offset" || item.role == "unittype" || attribute == "add_offset" ||
@@ -132,7 +134,7 @@ private:
             return true;
         }
         if (attribute.starts_with("valid_") || attribute == "actual_range")
-            return (change_.keeps_levels() && keeps_numbering(change_)) ||
+            return (change_.keeps_levels() && keeps_value_encoding(change_)) ||
                    drop("range of valid values", Cause::requested);
         if (attribute == "_fillvalue" || attribute == "missing_value") {
             if (change_.input.nodata == change_.output.nodata) return true;
@@ -147,7 +149,7 @@ private:
         if (item.name == "CategoryNames" || attribute == "flag_values" || attribute == "flag_meanings")
             return keeps_stored_values(change_) || drop("category names", Cause::requested);
         if (item.name == "ColorTable")
-            return (change_.keeps_levels() && keeps_numbering(change_)) ||
+            return (change_.keeps_levels() && keeps_value_encoding(change_)) ||
                    drop("colour table", Cause::requested);
         if (item.role != "element" || item.name == "GeodataXform" || change_.keeps_samples()) return true;
         return drop(fmt::format("{:.40} among GDAL's metadata", item.name), Cause::outdated);
@@ -166,7 +168,7 @@ private:
     }
 
     /// Updates an item that describes where the pixels are. Returns false if it must be dropped.
-    bool update_geometry(GdalItem& item) const {
+    bool update_geometry_item(GdalItem& item) const {
         if (!change_.moves()) return true;
         if (item.domain == "TILING_SCHEME") return false;
         if (item.domain == "GEOLOCATION") return update_geolocation(item);
@@ -195,7 +197,7 @@ private:
 
 /// Adds a scale of 1 to bands that have an offset or a unit but no scale. Their values are measurements, so a
 /// change of type needs a scale to update.
-void state_implied_scales(GdalItems& items, const GdalItems& overridden, int channels) {
+void add_implied_scales(GdalItems& items, const GdalItems& overridden, int channels) {
     for (int band = 0; band < channels; ++band) {
         if (find_property(items, band, "scale") != nullptr) continue;
         const GdalItem* const offset = find_property(items, band, "offset");
@@ -221,11 +223,11 @@ void update_rpc_items(GdalItems& items, const PageChange& change) {
 }  // namespace
 
 bool keeps_units_up_to_gain(const PageChange& change) {
-    return change.values <= ValueEffect::shifts && keeps_numbering(change);
+    return change.values <= ValueEffect::shifts && keeps_value_encoding(change);
 }
 
 bool keeps_stored_values(const PageChange& change) {
-    return change.values == ValueEffect::copies && change.gain == 1 && keeps_numbering(change);
+    return change.values == ValueEffect::copies && change.gain == 1 && keeps_value_encoding(change);
 }
 
 bool is_derived(const GdalItem& item) {
@@ -236,7 +238,7 @@ bool is_derived(const GdalItem& item) {
 }
 
 GdalItems update_gdal_items(GdalItems items, const GdalItems& overridden, const PageChange& change) {
-    if (change.gain != 1) state_implied_scales(items, overridden, change.input.format.channels);
+    if (change.gain != 1) add_implied_scales(items, overridden, change.input.format.channels);
     update_rpc_items(items, change);
     const GdalItemUpdater updater(change);
     GdalItems result;

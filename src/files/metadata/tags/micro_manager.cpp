@@ -25,7 +25,7 @@ public:
             is_too_deep |= depth > deepest;
             return !is_too_deep;
         };
-        json_ = nlohmann::json::parse(text, watch, false);
+        json_ = nlohmann::json::parse(text, watch, /*allow_exceptions=*/false);
         if (is_too_deep) json_ = nullptr;
     }
 
@@ -42,7 +42,7 @@ public:
     void set(const char* key, const std::string& value) {
         const auto found = json_.find(key);
         if (found == json_.end()) return;
-        nlohmann::json number = nlohmann::json::parse(value, nullptr, false);
+        nlohmann::json number = nlohmann::json::parse(value, nullptr, /*allow_exceptions=*/false);
         *found = found->is_number() && number.is_number() ? std::move(number) : nlohmann::json(value);
     }
 

@@ -14,14 +14,15 @@ struct PageChange {
     const Page& output;  ///< Its metadata is still being updated.
     PixelTransform transform;
     std::vector<int> sources;  ///< For each output channel, the input channel that it comes from, or -1.
-    bool keeps_channels;
-    ValueEffect values;  ///< The effect of the steps and of any sample conversion, apart from `gain`.
+    bool keeps_channels;       ///< The output has the input's channels, in the same order.
+    ValueEffect values;        ///< The effect of the steps and of any sample conversion, apart from `gain`.
     /// False if the result has a different transfer curve, or the steps convert it to YUV.
     bool keeps_encoding;
     double gain;       ///< The factor by which a change of type multiplies the values.
     bool drops_pages;  ///< Some pages of the input are not in the output.
     Findings& findings;
 
+    /// Whether the image is cropped, resized, flipped or rotated.
     bool moves() const { return !transform.is_identity(); }
     bool keeps_type() const {
         return input.format.type == output.format.type && input.format.bits == output.format.bits &&
@@ -34,6 +35,7 @@ struct PageChange {
 
     /// Whether samples are at most rearranged, and keep their exact values.
     bool keeps_values() const { return values == ValueEffect::copies && keeps_type(); }
+    /// Whether the result is identical to the input, sample for sample.
     bool keeps_samples() const { return keeps_values() && keeps_channels && !moves(); }
     /// Whether a black level or a display range stays valid.
     bool keeps_levels() const { return values <= ValueEffect::keeps && gain == 1; }

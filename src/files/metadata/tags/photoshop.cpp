@@ -83,6 +83,7 @@ bool has_own_slices(std::string_view data) {
     return number_at(data, name + 4 + std::size_t{2} * number_at(data, name, 4), 4) > 1;
 }
 
+/// How one kind of resource is treated. `name` is for Findings::drop.
 struct ResourceRule {
     std::string_view name;
     Tag::Describes describes = Tag::Describes::nothing_that_changes;
@@ -98,26 +99,26 @@ ResourceRule rule_for(const photo::Resource& resource, const Page& input) {
     constexpr unsigned first_path = 2000, last_path = 2997;
     if (resource.signature != "8BIM") return {};
     if (resource.number >= first_path && resource.number <= last_path)
-        return {"clipping path or other paths", places, Role::content, update_path};
+        return {"clipping path or other paths", pixel_positions, Role::content, update_path};
     switch (resource.number) {
-        case 0x401: return {"work path", places, Role::content, update_path};
-        case 0x3ed: return {"copy of the resolution", places, Role::derived, update_resolution_info};
-        case 0x408: return {"Photoshop guides", places, Role::content, update_guides};
-        case 0x428: return {"pixel aspect ratio", places, Role::derived, update_pixel_shape};
-        case 0x41a: return {"Photoshop slices", places, derived_if(!has_own_slices(resource.data))};
+        case 0x401: return {"work path", pixel_positions, Role::content, update_path};
+        case 0x3ed: return {"copy of the resolution", pixel_positions, Role::derived, update_resolution_info};
+        case 0x408: return {"Photoshop guides", pixel_positions, Role::content, update_guides};
+        case 0x428: return {"pixel aspect ratio", pixel_positions, Role::derived, update_pixel_shape};
+        case 0x41a: return {"Photoshop slices", pixel_positions, derived_if(!has_own_slices(resource.data))};
         case 0x40e:
-        case 0x431: return {"colour samplers", places, Role::derived};
-        case 0x432: return {"Photoshop's measurement scale", places};
-        case 0x438: return {"Photoshop's count marks", places};
-        case 0xbb8: return {"shapes from which the paths were made", places, Role::derived};
-        case 0x406: return {"JPEG quality", values, Role::derived};
+        case 0x431: return {"colour samplers", pixel_positions, Role::derived};
+        case 0x432: return {"Photoshop's measurement scale", pixel_positions};
+        case 0x438: return {"Photoshop's count marks", pixel_positions};
+        case 0xbb8: return {"shapes from which the paths were made", pixel_positions, Role::derived};
+        case 0x406: return {"JPEG quality", sample_values, Role::derived};
         case 0x409:
-        case 0x40c: return {"thumbnail", values, Role::derived};
+        case 0x40c: return {"thumbnail", sample_values, Role::derived};
         case 0x400:
         case 0x402:
         case 0x429:
         case 0x42d:
-        case 0x430: return {"state of the layers", values, Role::derived};
+        case 0x430: return {"state of the layers", sample_values, Role::derived};
         case 0x3ee:
         case 0x3ef:
         case 0x415:
@@ -126,8 +127,8 @@ ResourceRule rule_for(const photo::Resource& resource, const Page& input) {
         case 0x435: return {"names and colours of Photoshop's channels", color_model};
         case 0x40f: return {"ICC profile", colorimetry, derived_if(has(Tag::icc_profile))};
         case 0x422:
-        case 0x423: return {"Photoshop's copy of EXIF", values, derived_if(!input.exif.empty())};
-        case 0x424: return {"Photoshop's copy of XMP", values, derived_if(has(Tag::xmp))};
+        case 0x423: return {"Photoshop's copy of EXIF", sample_values, derived_if(!input.exif.empty())};
+        case 0x424: return {"Photoshop's copy of XMP", sample_values, derived_if(has(Tag::xmp))};
         default: return {};
     }
 }

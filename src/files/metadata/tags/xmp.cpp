@@ -17,10 +17,10 @@ struct XmpRule {
 };
 
 constexpr auto xmp_rules = std::to_array<XmpRule>({
-    {"xmp", " Thumbnails ", Tag::Describes::values},
-    {"tiff", " NativeDigest ", Tag::Describes::places},
-    {"exif", " NativeDigest ", Tag::Describes::places},
-    {"tiff", " BitsPerSample SamplesPerPixel ", Tag::Describes::bands},
+    {"xmp", " Thumbnails ", Tag::Describes::sample_values},
+    {"tiff", " NativeDigest ", Tag::Describes::pixel_positions},
+    {"exif", " NativeDigest ", Tag::Describes::pixel_positions},
+    {"tiff", " BitsPerSample SamplesPerPixel ", Tag::Describes::channel_layout},
     {"tiff", " PhotometricInterpretation ", Tag::Describes::color_model},
     {"photoshop", " ColorMode ", Tag::Describes::color_model},
     {"photoshop", " ICCProfile ", Tag::Describes::colorimetry},
@@ -32,8 +32,8 @@ constexpr auto xmp_rules = std::to_array<XmpRule>({
 });
 
 /// Phones use XMP to list what follows the picture in its file, such as a gain map or a video. Returns false
-/// if `property` refers only to attachments that were dropped.
-bool update_attachment_list(xmp::Property& property, const PageChange& change) {
+/// if `property` refers only to appended data that were dropped.
+bool update_appended_data_list(xmp::Property& property, const PageChange& change) {
     const auto has_overlay = [](const Page& page) {
         return std::ranges::any_of(page.appended_images, &AppendedImage::overlays);
     };
@@ -63,7 +63,7 @@ bool update_property(xmp::Property& property, const PageChange& change) {
         if (!rule.part.empty()) change.findings.drop(std::string(rule.part), cause_of_drop(rule.describes));
         return false;
     }
-    return update_attachment_list(property, change) &&
+    return update_appended_data_list(property, change) &&
            (!change.moves() || update_xmp_geometry(property, change));
 }
 

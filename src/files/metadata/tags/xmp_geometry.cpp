@@ -51,6 +51,7 @@ std::string list_of(const std::vector<double>& numbers, std::string_view separat
     return text;
 }
 
+/// Updates one property of `pair`. After a transposition it may take the other's name.
 bool update_pair(const XmpPair& pair, xmp::Value value, const PixelTransform& transform) {
     using enum XmpPair::Kind;
     const std::size_t own = value.name() == pair.names[0] ? 0 : 1;
@@ -158,7 +159,7 @@ std::optional<bool> update_calibration(std::string_view name, std::vector<double
         return numbers.size() == 1 && step;
     }
     if (name == "PrincipalPoint" && !transform.only_scales()) return update_principal_point(numbers, change);
-    if (name == "PerspectiveDistortion" && !transform.is_upright()) {
+    if (name == "PerspectiveDistortion" && !transform.keeps_orientation()) {
         if (numbers.size() == 5) update_tangential(numbers[3], numbers[4], transform);
         return numbers.size() == 5;
     }
@@ -182,7 +183,7 @@ bool is_pending_local_edit(const xmp::Property& property) {
 /// empty.
 std::string name_if_outdated(const xmp::Property& property, const PixelTransform& transform) {
     const std::string_view name = property.name();
-    if (property.schema == "GPano" && !transform.is_upright()) return "panorama's projection (GPano)";
+    if (property.schema == "GPano" && !transform.keeps_orientation()) return "panorama's projection (GPano)";
     // Radiometric calibration has a term that depends on the row number.
     const bool has_row_term =
         name == "RadiometricCalibration" && transform.axes[1] != PixelTransform::Axis{1};
@@ -227,7 +228,7 @@ bool update_xmp_geometry(xmp::Property& property, const PageChange& change) {
         return stays;
     };
     if (const std::string part = name_if_outdated(property, transform); !part.empty())
-        return keep_if(false, part);
+        return keep_if(/*stays=*/false, part);
     for (const XmpPair& pair : xmp_pairs) {
         if ((pair.schema.empty() || pair.schema == property.schema) &&
             std::ranges::count(pair.names, name) > 0)
@@ -240,11 +241,11 @@ bool update_xmp_geometry(xmp::Property& property, const PageChange& change) {
     std::vector numbers = old;
     if (property.schema == "exif" && (name == "SubjectArea" || name == "SubjectLocation")) {
         if (!coordinates::update_subject(numbers, transform))
-            return keep_if(false, "position of the subject (SubjectArea)", Cause::requested);
+            return keep_if(/*stays=*/false, "position of the subject (SubjectArea)", Cause::requested);
     } else if (property.schema == "exif" && name == "FocalLengthIn35mmFilm" && numbers.size() == 1) {
         numbers[0] = std::round(numbers[0] * coordinates::crop_factor(transform));
     } else if (!update_calibration(name, numbers, change).value_or(true)) {
-        return keep_if(false, "camera calibration (" + name + ")");
+        return keep_if(/*stays=*/false, "camera calibration (" + name + ")");
     }
     if (numbers != old) set_numbers(property, numbers);
     return update_xmp_regions(property, change);

@@ -38,7 +38,7 @@ void plan_frames(FilePlan& file_plan, const PixelTransform& transform, const Fil
 
     if (page.stream && y4m::is_interlaced(*page.stream) && !options.progressive)
         file_plan.fields.emplace(*file_plan.sample_plans.front()->pipeline, plan, page.size());
-    const bool skips_chroma_filters = file_plan.fields ? file_plan.fields->skip_chroma_filters()
+    const bool skips_chroma_filters = file_plan.fields ? file_plan.fields->skips_chroma_filters()
                                                        : can_skip_chroma_filters(plan, page.size());
     notes = describe_yuv(page, plan.input, plan.output, skips_chroma_filters, options);
     if (is_limited_gray(page, options))

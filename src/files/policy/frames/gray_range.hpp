@@ -8,6 +8,7 @@
 
 namespace pixweld {
 
+/// Whether the page is grey Y4M that is tagged as limited range, and the options do not override that.
 bool is_limited_gray(const Page& page, const FileOptions& options);
 
 /// Whether the page is limited-range grey, and a Y4M result in the format `target` should be so too.

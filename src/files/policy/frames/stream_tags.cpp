@@ -8,6 +8,7 @@
 namespace pixweld {
 namespace {
 
+/// Updates the pixel aspect ratio so that the picture keeps its displayed shape.
 void update_aspect(StreamTags& tags, const PixelTransform& transform) {
     const y4m::Ratio aspect = y4m::parse_ratio(tags.find(y4m::aspect).value_or("")).value_or(y4m::Ratio{});
     if (!aspect.is_known()) return;

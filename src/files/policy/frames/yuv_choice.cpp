@@ -10,6 +10,7 @@
 namespace pixweld {
 namespace {
 
+/// How a note says where a YUV parameter came from: an option (`given`), the stream (`tagged`), or neither.
 std::string_view source_of_setting(bool given, bool tagged = false) {
     return given ? "as asked" : tagged ? "from the stream" : "assumed";
 }
@@ -104,8 +105,8 @@ std::vector<std::string> describe_yuv(const Page& page, const Format& source, co
     std::string_view matrix = source_of_setting(options.matrix.has_value());
     std::string_view range = source_of_setting(options.range.has_value(),
                                                source.is_yuv() && page.stream && y4m::range_of(*page.stream));
-    std::string_view siting =
-        source_of_setting(false, page.stream && page.stream->find("C") && y4m::states_siting(source));
+    std::string_view siting = source_of_setting(
+        /*given=*/false, page.stream && page.stream->find("C") && y4m::states_siting(source));
 
     std::vector<std::string> notes;
     if (source.is_yuv()) {
@@ -118,8 +119,9 @@ std::vector<std::string> describe_yuv(const Page& page, const Format& source, co
         siting = target.yuv.siting == source.yuv.siting ? "as the input" : "as Y4M has it";
     }
     if (target.is_yuv()) {
-        notes.push_back(describe("output", target, options.out_matrix ? source_of_setting(true) : matrix,
-                                 options.out_range ? source_of_setting(true) : range, siting));
+        notes.push_back(describe("output", target,
+                                 options.out_matrix ? source_of_setting(/*given=*/true) : matrix,
+                                 options.out_range ? source_of_setting(/*given=*/true) : range, siting));
     }
     return notes;
 }

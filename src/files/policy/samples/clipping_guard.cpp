@@ -19,12 +19,13 @@ namespace pixweld {
 namespace {
 
 /// `count` samples of one type, `stride` samples apart.
-struct SampleRun {
+struct StridedSamples {
     const std::byte* first;
     std::size_t count;
     std::size_t stride;
 };
 
+/// Counts of samples. `below` counts the valid ones that lie below the range.
 struct ClippingTally {
     std::int64_t valid = 0;
     std::int64_t unclipped = 0;
@@ -34,7 +35,7 @@ struct ClippingTally {
 /// Converts `bounds` to the sample type without changing which samples lie inside, so that comparisons need
 /// no conversion.
 template <class Sample>
-std::array<Sample, 2> ends_as(Bounds bounds) {
+std::array<Sample, 2> bounds_as(Bounds bounds) {
     using Limits = std::numeric_limits<Sample>;
     if constexpr (Limits::is_integer) {
         bounds = {std::max<double>(std::ceil(bounds.low), Limits::min()),
@@ -45,16 +46,16 @@ std::array<Sample, 2> ends_as(Bounds bounds) {
 
 /// The loop has no branches, so that the compiler can vectorise it.
 template <class Sample>
-ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata, bool holds_infinity) {
-    const std::array<Sample, 2> kept = ends_as<Sample>(unclipped);
-    const std::array<Sample, 2> missing = ends_as<Sample>(nodata);
+ClippingTally tally_of(StridedSamples samples, Bounds unclipped, Bounds nodata, bool holds_infinity) {
+    const std::array<Sample, 2> kept = bounds_as<Sample>(unclipped);
+    const std::array<Sample, 2> missing = bounds_as<Sample>(nodata);
     std::int32_t valid = 0;
     std::int32_t inside = 0;
     std::int32_t below = 0;
     const auto count = [&](std::size_t stride) {
-        for (std::size_t n = 0; n < run.count; ++n) {
+        for (std::size_t n = 0; n < samples.count; ++n) {
             Sample sample;
-            std::memcpy(&sample, run.first + n * stride * sizeof sample, sizeof sample);
+            std::memcpy(&sample, samples.first + n * stride * sizeof sample, sizeof sample);
             // Both comparisons are false for NaN.
             const int is_valid = int{sample < missing[0]} | int{sample > missing[1]};
             valid += is_valid;
@@ -65,28 +66,29 @@ ClippingTally tally_of(SampleRun run, Bounds unclipped, Bounds nodata, bool hold
             below += is_valid & int{sample < kept[0]};
         }
     };
-    run.stride == 1 ? count(1) : count(run.stride);
+    samples.stride == 1 ? count(1) : count(samples.stride);
     return {valid, inside, below};
 }
 
 /// The fallback for types that are too rare to get their own instantiation of the loop.
-ClippingTally tally_as_doubles(SampleType type, SampleRun run, Bounds unclipped, Bounds nodata,
+ClippingTally tally_as_doubles(SampleType type, StridedSamples samples, Bounds unclipped, Bounds nodata,
                                bool holds_infinity) {
     std::array<double, 1024> numbers{};
-    const std::size_t max_count = numbers.size() / run.stride;
+    const std::size_t max_count = numbers.size() / samples.stride;
     ClippingTally total;
-    for (std::size_t done = 0; done < run.count; done += max_count) {
-        const std::size_t count = std::min(max_count, run.count - done);
-        load_samples(type, run.first + done * run.stride * size_of(type),
-                     std::span(numbers).first((count - 1) * run.stride + 1));
-        const ClippingTally part = tally_of<double>(
-            {std::as_bytes(std::span(numbers)).data(), count, run.stride}, unclipped, nodata, holds_infinity);
+    for (std::size_t done = 0; done < samples.count; done += max_count) {
+        const std::size_t count = std::min(max_count, samples.count - done);
+        load_samples(type, samples.first + done * samples.stride * size_of(type),
+                     std::span(numbers).first((count - 1) * samples.stride + 1));
+        const ClippingTally part =
+            tally_of<double>({std::as_bytes(std::span(numbers)).data(), count, samples.stride}, unclipped,
+                             nodata, holds_infinity);
         total = {total.valid + part.valid, total.unclipped + part.unclipped, total.below + part.below};
     }
     return total;
 }
 
-ClippingTally tally_of(const SamplePlan& sample_plan, SampleRun run) {
+ClippingTally tally_of(const SamplePlan& sample_plan, StridedSamples samples) {
     const Bounds unclipped = sample_plan.unclipped.value();
     const std::optional<NodataRange> range = nodata_range(sample_plan.source);
     // Without a nodata value, the empty interval {1, 0} is used, as every number lies outside it.
@@ -94,12 +96,12 @@ ClippingTally tally_of(const SamplePlan& sample_plan, SampleRun run) {
         range && !std::isnan(range->value) ? Bounds{range->lowest, range->highest} : Bounds{1, 0};
     const bool holds_infinity = is_float(sample_plan.result.format.type);
     switch (sample_plan.source.type) {
-        case SampleType::u16: return tally_of<std::uint16_t>(run, unclipped, nodata, holds_infinity);
-        case SampleType::i16: return tally_of<std::int16_t>(run, unclipped, nodata, holds_infinity);
-        case SampleType::i32: return tally_of<std::int32_t>(run, unclipped, nodata, holds_infinity);
-        case SampleType::f32: return tally_of<float>(run, unclipped, nodata, holds_infinity);
-        case SampleType::f64: return tally_of<double>(run, unclipped, nodata, holds_infinity);
-        default: return tally_as_doubles(sample_plan.source.type, run, unclipped, nodata, holds_infinity);
+        case SampleType::u16: return tally_of<std::uint16_t>(samples, unclipped, nodata, holds_infinity);
+        case SampleType::i16: return tally_of<std::int16_t>(samples, unclipped, nodata, holds_infinity);
+        case SampleType::i32: return tally_of<std::int32_t>(samples, unclipped, nodata, holds_infinity);
+        case SampleType::f32: return tally_of<float>(samples, unclipped, nodata, holds_infinity);
+        case SampleType::f64: return tally_of<double>(samples, unclipped, nodata, holds_infinity);
+        default: return tally_as_doubles(sample_plan.source.type, samples, unclipped, nodata, holds_infinity);
     }
 }
 
@@ -126,9 +128,9 @@ std::string_view clipping_remedy(const SamplePlan& sample_plan, bool has_negativ
 /// `has_negatives` says that most of the clipped samples lie below the range.
 std::string clipping_message(const SamplePlan& sample_plan, bool has_negatives) {
     const Format& result = sample_plan.result.format;
-    const Bounds room = representable_range(result);
-    const double low = room.low / sample_plan.gain;
-    const double high = room.high / sample_plan.gain;
+    const Bounds representable = representable_range(result);
+    const double low = representable.low / sample_plan.gain;
+    const double high = representable.high / sample_plan.gain;
     return fmt::format(
         "the change from {} to {} would clip more than half of its valid samples, as they lie outside "
         "{:.10g} to {:.10g}: {}, or bring them into range with normalize(). To clip them all the same, end "
@@ -196,9 +198,9 @@ void ClippingGuard::verify(std::size_t page, std::int64_t first_row, std::int64_
 void ClippingGuard::count_row(const SamplePlan& sample_plan, const Region& region, const std::byte* row) {
     const Format& format = sample_plan.source;
     const auto channels = static_cast<std::size_t>(format.channels);
-    const auto count = [&](SampleRun run) {
-        const ClippingTally tally = tally_of(sample_plan, run);
-        uncounted_ -= static_cast<std::int64_t>(run.count);
+    const auto count = [&](StridedSamples samples) {
+        const ClippingTally tally = tally_of(sample_plan, samples);
+        uncounted_ -= static_cast<std::int64_t>(samples.count);
         unclipped_ += tally.unclipped;
         clipped_ += tally.valid - tally.unclipped;
         below_ += tally.below;

@@ -40,6 +40,7 @@ private:
         std::vector<int> channels;
     };
 
+    /// Whether at most half of the valid samples are clipped, even if all the uncounted ones are.
     bool has_passed() const { return clipped_ + uncounted_ <= unclipped_; }
     /// Converts a page number of the file to an index into `FilePlan::inputs()`.
     std::size_t index_of(std::size_t page) const { return page - file_plan_.only_page.value_or(0); }
@@ -48,7 +49,7 @@ private:
     Reader& reader_;
     const FilePlan& file_plan_;
     std::vector<Region> regions_;
-    std::int64_t uncounted_ = 0;
+    std::int64_t uncounted_ = 0;  ///< The samples in `regions_` that have not been read yet.
     std::int64_t clipped_ = 0;
     std::int64_t below_ = 0;  ///< How many of the clipped samples are below the range.
     std::int64_t unclipped_ = 0;

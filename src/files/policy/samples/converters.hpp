@@ -12,7 +12,7 @@
 namespace pixweld {
 
 /// Consecutive pixels to convert. `from` and `to` must not overlap.
-struct PixelRun {
+struct PixelSpan {
     const std::byte* from;
     std::byte* to;
     /// One byte per pixel, which is 0 where the pixel is invalid. A converter may write it.
@@ -24,18 +24,18 @@ struct PixelRun {
 struct PixelConverter {
     Format from;
     Format to;
-    std::function<void(const PixelRun&)> convert;
+    std::function<void(const PixelSpan&)> convert;
 };
 
 using PixelConverters = std::vector<PixelConverter>;
 
-/// Applies `converters`, of which there must be at least one, to a run of any length. The run's mask may be
+/// Applies `converters`, of which there must be at least one, to any number of pixels. Their mask may be
 /// null.
-void convert_pixels(const PixelConverters& converters, const PixelRun& run);
+void convert_pixels(const PixelConverters& converters, const PixelSpan& pixels);
 
-/// Makes a converter from a function on doubles. `convert` receives the run's input samples, and fills in its
-/// output samples.
+/// Makes a converter from a function on doubles. `convert` receives the pixels' input samples, and fills in
+/// their output samples.
 PixelConverter numeric_converter(const Format& from, const Format& to,
-                                 std::function<void(const double*, double*, const PixelRun&)> convert);
+                                 std::function<void(const double*, double*, const PixelSpan&)> convert);
 
 }  // namespace pixweld

@@ -34,7 +34,7 @@ private:
     const SamplePlans& sample_plans_;
     const std::size_t first_page_;
     Contents contents_;
-    Buffer pixels_;
+    Buffer pixels_;  ///< A few rows as they are stored, and below their mask.
     Buffer mask_;
 };
 

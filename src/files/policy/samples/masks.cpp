@@ -24,7 +24,7 @@ Format with_mask_channel(const Format& format) {
 }
 
 /// A float format in which samples keep their numeric values, because white does not change.
-Format widened_format(Format format, SampleType type, double nodata) {
+Format float_format(Format format, SampleType type, double nodata) {
     format.white = white_of(format);
     format.bits = 0;
     format.type = type;
@@ -37,66 +37,66 @@ Format widened_format(Format format, SampleType type, double nodata) {
 PixelConverter mask_matching_converter(const Format& format, std::vector<double> nodata_pixel) {
     // A value that the type cannot represent is left as it is, and so matches no sample.
     for (double& value : nodata_pixel) value = as_sample(value, format).value_or(value);
-    return {format, format, [format, nodata_pixel](const PixelRun& run) {
-                std::vector<double> numbers(run.count * nodata_pixel.size());
-                load_samples(format.type, run.from, numbers);
-                for (std::size_t n = 0; n < run.count; ++n) {
+    return {format, format, [format, nodata_pixel](const PixelSpan& pixels) {
+                std::vector<double> numbers(pixels.count * nodata_pixel.size());
+                load_samples(format.type, pixels.from, numbers);
+                for (std::size_t n = 0; n < pixels.count; ++n) {
                     const bool matches = std::equal(nodata_pixel.begin(), nodata_pixel.end(),
                                                     &numbers[n * nodata_pixel.size()], same_value);
-                    run.mask[n] = matches ? 0 : valid_pixel;
+                    pixels.mask[n] = matches ? 0 : valid_pixel;
                 }
-                std::memcpy(run.to, run.from, run.count * format.pixel_size());
+                std::memcpy(pixels.to, pixels.from, pixels.count * format.pixel_size());
             }};
 }
 
 PixelConverter mask_joining_converter(const Format& format) {
     return {format, with_mask_channel(format),
-            [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
-                std::memset(run.to, 0, run.count * (size + sample));
-                for (std::size_t n = 0; n < run.count; ++n) {
-                    std::byte* const pixel = run.to + n * (size + sample);
-                    std::copy_n(run.from + n * size, size, pixel);
+            [size = format.pixel_size(), sample = size_of(format.type)](const PixelSpan& pixels) {
+                std::memset(pixels.to, 0, pixels.count * (size + sample));
+                for (std::size_t n = 0; n < pixels.count; ++n) {
+                    std::byte* const pixel = pixels.to + n * (size + sample);
+                    std::copy_n(pixels.from + n * size, size, pixel);
                     // With 0x40 in its highest byte, the sample is an ordinary nonzero number in every type.
-                    pixel[size + sample - 1] = static_cast<std::byte>(run.mask[n] == 0 ? 0 : 0x40);
+                    pixel[size + sample - 1] = static_cast<std::byte>(pixels.mask[n] == 0 ? 0 : 0x40);
                 }
             }};
 }
 
 PixelConverter mask_splitting_converter(const Format& format) {
     return {with_mask_channel(format), format,
-            [size = format.pixel_size(), sample = size_of(format.type)](const PixelRun& run) {
-                for (std::size_t n = 0; n < run.count; ++n) {
-                    const std::byte* const pixel = run.from + n * (size + sample);
-                    std::copy_n(pixel, size, run.to + n * size);
-                    run.mask[n] = pixel[size + sample - 1] == std::byte{0} ? 0 : valid_pixel;
+            [size = format.pixel_size(), sample = size_of(format.type)](const PixelSpan& pixels) {
+                for (std::size_t n = 0; n < pixels.count; ++n) {
+                    const std::byte* const pixel = pixels.from + n * (size + sample);
+                    std::copy_n(pixel, size, pixels.to + n * size);
+                    pixels.mask[n] = pixel[size + sample - 1] == std::byte{0} ? 0 : valid_pixel;
                 }
             }};
 }
 
-PixelConverter mask_widening_converter(const Format& format) {
+PixelConverter mask_to_nodata_converter(const Format& format) {
     const double nodata = is_float(format.type) ? spare_float : std::numeric_limits<double>::quiet_NaN();
-    const Format widened =
-        widened_format(format, is_wide(format.type) ? SampleType::f64 : SampleType::f32, nodata);
+    const Format floats =
+        float_format(format, is_wide(format.type) ? SampleType::f64 : SampleType::f32, nodata);
     return numeric_converter(
-        format, widened,
-        [nodata, channels = format.channels](const double* from, double* to, const PixelRun& run) {
-            for (std::size_t n = 0; n < run.count; ++n) {
+        format, floats,
+        [nodata, channels = format.channels](const double* from, double* to, const PixelSpan& pixels) {
+            for (std::size_t n = 0; n < pixels.count; ++n) {
                 for (int channel = 0; channel < channels; ++channel, ++from)
-                    *to++ = run.mask[n] == 0 ? nodata : *from;
+                    *to++ = pixels.mask[n] == 0 ? nodata : *from;
             }
         });
 }
 
-PixelConverter mask_narrowing_converter(const Format& widened, const Format& format,
+PixelConverter nodata_to_mask_converter(const Format& floats, const Format& format,
                                         std::vector<double> fill) {
-    const double nodata = widened.nodata.value();
+    const double nodata = floats.nodata.value();
     return numeric_converter(
-        widened_format(format, widened.type, nodata), format,
-        [nodata, fill = std::move(fill)](const double* from, double* to, const PixelRun& run) {
-            for (std::size_t n = 0; n < run.count; ++n, from += fill.size()) {
+        float_format(format, floats.type, nodata), format,
+        [nodata, fill = std::move(fill)](const double* from, double* to, const PixelSpan& pixels) {
+            for (std::size_t n = 0; n < pixels.count; ++n, from += fill.size()) {
                 const bool is_masked = std::any_of(
                     from, from + fill.size(), [nodata](double value) { return same_value(value, nodata); });
-                run.mask[n] = is_masked ? 0 : valid_pixel;
+                pixels.mask[n] = is_masked ? 0 : valid_pixel;
                 to = std::copy_n(is_masked ? fill.data() : from, fill.size(), to);
             }
         });

@@ -9,28 +9,28 @@
 namespace pixweld {
 namespace {
 
-constexpr std::uint16_t full_level = 65535;
+constexpr std::uint16_t max_palette_value = 65535;
 
 /// The palette as RGBA samples, padded so that every value of `index_type` has an entry.
 template <class Sample>
 std::vector<std::array<Sample, 4>> entries_of(const Palette& palette, SampleType index_type) {
-    const bool widens = sizeof(Sample) == 2 && has_8_bit_colors(palette);
+    const bool expands_8_bits = sizeof(Sample) == 2 && has_8_bit_colors(palette);
     std::vector<std::array<Sample, 4>> entries(std::size_t{1} << (8 * size_of(index_type)));
     for (std::size_t n = 0; n < std::min(palette.size(), entries.size()); ++n) {
         for (std::size_t channel = 0; channel < 4; ++channel) {
-            const int level = palette[n].at(channel);
-            entries[n].at(channel) = static_cast<Sample>(sizeof(Sample) == 1 ? level >> 8
-                                                         : widens            ? (level >> 8) * 257
-                                                                             : level);
+            const int code_value = palette[n].at(channel);
+            entries[n].at(channel) = static_cast<Sample>(sizeof(Sample) == 1 ? code_value >> 8
+                                                         : expands_8_bits    ? (code_value >> 8) * 257
+                                                                             : code_value);
         }
     }
     return entries;
 }
 
 template <std::size_t Size>
-void look_up_bytes(const std::vector<std::array<std::uint8_t, 4>>& entries, const PixelRun& run) {
-    for (std::size_t n = 0; n < run.count; ++n)
-        std::memcpy(run.to + n * Size, entries[std::to_integer<std::size_t>(run.from[n])].data(), Size);
+void look_up_bytes(const std::vector<std::array<std::uint8_t, 4>>& entries, const PixelSpan& pixels) {
+    for (std::size_t n = 0; n < pixels.count; ++n)
+        std::memcpy(pixels.to + n * Size, entries[std::to_integer<std::size_t>(pixels.from[n])].data(), Size);
 }
 
 template <class Sample>
@@ -42,8 +42,8 @@ PixelConverter general_palette_converter(const Format& from, const Format& to, c
     return numeric_converter(
         from, to,
         [=, entries = entries_of<Sample>(palette, from.type)](const double* stored, double* pixel,
-                                                              const PixelRun& run) {
-            for (std::size_t n = 0; n < run.count; ++n, stored += from.channels, pixel += to.channels) {
+                                                              const PixelSpan& pixels) {
+            for (std::size_t n = 0; n < pixels.count; ++n, stored += from.channels, pixel += to.channels) {
                 const std::array<Sample, 4>& entry = entries[static_cast<std::size_t>(stored[0])];
                 const double opacity = entry[3] / white_of(to.type);
                 for (int color = 0; color < 3; ++color)
@@ -76,29 +76,30 @@ std::shared_ptr<const Palette> display_table(const Color& color, SampleType type
     const double highest = white_of(type);
     Palette table(static_cast<std::size_t>(highest) + 1);
     for (std::size_t n = 0; n < table.size(); ++n) {
-        const auto level = [&](double last) {
+        const auto code_value = [&](double last) {
             return static_cast<std::uint16_t>(std::round(last * static_cast<double>(n)) *
-                                              (full_level / highest));
+                                              (max_palette_value / highest));
         };
-        table[n] = {level(color[0]), level(color[1]), level(color[2]), full_level};
+        table[n] = {code_value(color[0]), code_value(color[1]), code_value(color[2]), max_palette_value};
     }
     return std::make_shared<const Palette>(std::move(table));
 }
 
 bool has_8_bit_colors(const Palette& palette) {
     return std::ranges::all_of(palette, [](const auto& entry) {
-        return std::ranges::all_of(entry, [](int level) { return level % 257 == 0 || level % 256 == 0; });
+        return std::ranges::all_of(
+            entry, [](int code_value) { return code_value % 257 == 0 || code_value % 256 == 0; });
     });
 }
 
 bool is_opaque(const Palette& palette) {
-    return std::ranges::all_of(palette, [](const auto& entry) { return entry[3] == full_level; });
+    return std::ranges::all_of(palette, [](const auto& entry) { return entry[3] == max_palette_value; });
 }
 
 std::optional<std::size_t> transparent_index(const Palette& palette) {
-    const auto shows_through = [](const auto& entry) { return entry[3] != full_level; };
-    const auto first = std::ranges::find_if(palette, shows_through);
-    if (std::ranges::count_if(palette, shows_through) != 1 || (*first)[3] != 0) return std::nullopt;
+    const auto is_translucent = [](const auto& entry) { return entry[3] != max_palette_value; };
+    const auto first = std::ranges::find_if(palette, is_translucent);
+    if (std::ranges::count_if(palette, is_translucent) != 1 || (*first)[3] != 0) return std::nullopt;
     return first - palette.begin();
 }
 

@@ -24,18 +24,19 @@ PixelConverter inversion_converter(const Format& format, SampleType type, std::o
     result.nodata = nodata;
     const double sum = inversion_sum(format);
     if (format.type == SampleType::u8 && format.channels == 1) {
-        return {format, result, [top = static_cast<int>(sum)](const PixelRun& run) {
-                    std::transform(run.from, run.from + run.count, run.to, [top](std::byte code) {
-                        return static_cast<std::byte>(top - std::to_integer<int>(code));
-                    });
+        return {format, result, [top = static_cast<int>(sum)](const PixelSpan& pixels) {
+                    std::transform(pixels.from, pixels.from + pixels.count, pixels.to,
+                                   [top](std::byte code_value) {
+                                       return static_cast<std::byte>(top - std::to_integer<int>(code_value));
+                                   });
                 }};
     }
     return numeric_converter(
         format, result,
         [sum, result, before = nodata_range(format), after = nodata_range(result)](
-            const double* from, double* to, const PixelRun& run) {
-            std::copy_n(from, run.count * result.channels, to);
-            for (std::size_t n = 0; n < run.count; ++n, to += result.channels) {
+            const double* from, double* to, const PixelSpan& pixels) {
+            std::copy_n(from, pixels.count * result.channels, to);
+            for (std::size_t n = 0; n < pixels.count; ++n, to += result.channels) {
                 const bool is_nodata = before && before->contains(*to);
                 *to = sum - *to;
                 // Nodata must stay nodata, and a valid sample must not become it.
@@ -55,8 +56,8 @@ PixelConverter color_key_converter(const Format& format, std::vector<double> key
                         .white = format.white};
     return numeric_converter(format, result,
                              [white = white_of(result), key = std::move(key)](const double* from, double* to,
-                                                                              const PixelRun& run) {
-                                 for (std::size_t n = 0; n < run.count; ++n, from += key.size()) {
+                                                                              const PixelSpan& pixels) {
+                                 for (std::size_t n = 0; n < pixels.count; ++n, from += key.size()) {
                                      to = std::copy_n(from, key.size(), to);
                                      *to++ = std::equal(key.begin(), key.end(), from) ? 0 : white;
                                  }

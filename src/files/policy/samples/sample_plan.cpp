@@ -21,9 +21,9 @@ namespace {
 /// Clips results to `maximum`, or to one less if `maximum` is the nodata value.
 PixelConverter clipping_converter(const Format& format, double maximum) {
     const double top = stored_nodata(format) == maximum ? maximum - 1 : maximum;
-    return numeric_converter(format, format, [=](const double* from, double* to, const PixelRun& run) {
-        std::transform(from, from + run.count * format.channels, to,
-                       [=](double code) { return code > maximum ? top : code; });
+    return numeric_converter(format, format, [=](const double* from, double* to, const PixelSpan& pixels) {
+        std::transform(from, from + pixels.count * format.channels, to,
+                       [=](double code_value) { return code_value > maximum ? top : code_value; });
     });
 }
 
@@ -37,7 +37,7 @@ SamplePlanner::SamplePlanner(const Page& page, int orientation, const SamplePlan
       to_(request.to),
       is_lossy_(to_ == Container::jpeg ||
                 (to_ == Container::tiff && options_.compression == Compression::jpeg)),
-      is_map_(request.is_map),
+      is_georeferenced_(request.is_georeferenced),
       variant_{orientation},
       nodata_(declared_nodata(page, options_)),
       nodata_pixel_(page.nodata_pixel),
@@ -45,28 +45,31 @@ SamplePlanner::SamplePlanner(const Page& page, int orientation, const SamplePlan
                                      : page.maximum) {}
 
 SamplePlan SamplePlanner::plan() && {
-    plan_.stored = plan_.source = stored_format(page_, options_);
-    if (nodata_) plan_.stored.nodata = parse_nodata(*nodata_);
-    plan_.result.rgb = page_.rgb;
-    plan_.effect = effect_on(plan_.source);
+    sample_plan_.stored = sample_plan_.source = stored_format(page_, options_);
+    if (nodata_) sample_plan_.stored.nodata = parse_nodata(*nodata_);
+    sample_plan_.result.rgb = page_.rgb;
+    sample_plan_.effect = effect_on(sample_plan_.source);
     if (!page_.color_key.empty()) plan_input_color_key();
     find_mask();
     if (page_.storage.white_is_zero) plan_input_polarity();
     if (page_.palette) plan_input_palette();
-    if (plan_.source.cmyk) plan_input_cmyk();
+    if (sample_plan_.source.cmyk) plan_input_cmyk();
     append_steps();
     choose_target();
     find_unclipped();
-    if (std::optional converter = wide_type_converter(pipeline(), plan_.source, plan_.target, page_.size()))
+    if (std::optional converter =
+            wide_type_converter(pipeline(), sample_plan_.source, sample_plan_.target, page_.size()))
         prepend_output_converter(std::move(*converter));
     if (keeps_indices_) plan_output_palette();
     if (cmyk_model_) plan_output_cmyk();
     if (page_.storage.white_is_zero) plan_output_polarity();
-    plan_.result.format = plan_.output_converters.empty() ? plan_.target : plan_.output_converters.back().to;
+    sample_plan_.result.format = sample_plan_.output_converters.empty()
+                                     ? sample_plan_.target
+                                     : sample_plan_.output_converters.back().to;
     if (!page_.color_key.empty()) plan_output_color_key();
     plan_mask();
-    plan_.pipeline = &pipeline();
-    return std::move(plan_);
+    sample_plan_.pipeline = &pipeline();
+    return std::move(sample_plan_);
 }
 
 const Pipeline& SamplePlanner::pipeline() const {
@@ -78,12 +81,13 @@ PipelineEffect SamplePlanner::effect_on(const Format& format) const {
 }
 
 void SamplePlanner::append_input_converter(PixelConverter converter) {
-    plan_.source = plan_.input_converters.emplace_back(std::move(converter)).to;
+    sample_plan_.source = sample_plan_.input_converters.emplace_back(std::move(converter)).to;
 }
 
 void SamplePlanner::prepend_output_converter(PixelConverter converter) {
-    plan_.target =
-        plan_.output_converters.insert(plan_.output_converters.begin(), std::move(converter))->from;
+    sample_plan_.target =
+        sample_plan_.output_converters.insert(sample_plan_.output_converters.begin(), std::move(converter))
+            ->from;
 }
 
 bool SamplePlanner::changes_type() const {
@@ -97,26 +101,27 @@ void SamplePlanner::find_mask() {
     if (!request_.holds_mask) findings_.drop("mask of valid pixels", Cause::container);
     if (has_frames(to_)) return;
     is_masked_ = true;
-    plan_.reads_mask = page_.has_mask;
-    if (!page_.has_mask) append_input_converter(mask_matching_converter(plan_.source, nodata_pixel_));
+    sample_plan_.reads_mask = page_.has_mask;
+    if (!page_.has_mask) append_input_converter(mask_matching_converter(sample_plan_.source, nodata_pixel_));
 }
 
 bool SamplePlanner::keeps_stored_values() const {
     if (maximum_ == 0 || options_.type || is_lossy_ || has_frames(to_)) return false;
     // Values of fewer than 8 bits are shades of grey, unless the input is a map or an array, or declares its
     // own maximum as PNM does.
-    const bool are_counts = maximum_ > 255 || is_map_ || options_.keep_values || keeps_indices_ ||
-                            request_.from == Container::npy ||
-                            (maximum_ > 1 && is_one_of(request_.from, {Container::pnm, Container::pam}));
-    if (holds_bare_numbers(to_)) return are_counts;
-    const bool fits_png = plan_.target.channels == 1 && (maximum_ == 1 || maximum_ == 3 || maximum_ == 15);
-    return (are_counts || plan_.effect.values == ValueEffect::copies) &&
+    const bool values_are_data = maximum_ > 255 || is_georeferenced_ || options_.keep_values ||
+                                 keeps_indices_ || request_.from == Container::npy ||
+                                 (maximum_ > 1 && is_one_of(request_.from, {Container::pnm, Container::pam}));
+    if (holds_bare_numbers(to_)) return values_are_data;
+    const bool fits_png =
+        sample_plan_.target.channels == 1 && (maximum_ == 1 || maximum_ == 3 || maximum_ == 15);
+    return (values_are_data || sample_plan_.effect.values == ValueEffect::copies) &&
            (to_ != Container::png || fits_png || keeps_indices_);
 }
 
 void SamplePlanner::choose_target() {
-    Format& source = plan_.source;
-    Format& target = plan_.target;
+    Format& source = sample_plan_.source;
+    Format& target = sample_plan_.target;
     target = target_format(pipeline(), source, request_.from, to_, options_, findings_);
     // A Format does not say that no sample exceeds its white, so levels are checked against the maximum here.
     if (maximum_ != 0) check_levels(PipelineAccess::steps(pipeline()), source, maximum_);
@@ -124,7 +129,7 @@ void SamplePlanner::choose_target() {
     if (keeps_stored_values()) {
         target.bits = source.bits;
         target.white = source.white;
-        plan_.result.maximum = maximum_;
+        sample_plan_.result.maximum = maximum_;
     } else if (keeps_indices_ && !display_color_ && !has_frames(to_) &&
                white_of(target) != white_of(source)) {
         // Palette indices must never be rescaled.
@@ -135,8 +140,8 @@ void SamplePlanner::choose_target() {
     if (white_of(target) != own_white && target.alpha != Alpha::none)
         findings_.warn("`--keep-values` keeps the numbers of alpha too, which changes what they mean");
     add_gray_range_steps(variant_, page_, target, to_, options_);
-    plan_.gain = white_of(target) / white_of(source);
-    if (is_map_ && maximum_ != 0 && plan_.gain != 1 && !options_.type) {
+    sample_plan_.gain = white_of(target) / white_of(source);
+    if (is_georeferenced_ && maximum_ != 0 && sample_plan_.gain != 1 && !options_.type) {
         findings_.lose(
             fmt::format("its stored values are scaled, so that {} becomes {}: `--keep-values` keeps them",
                         maximum_, white_of(target)));
@@ -145,22 +150,23 @@ void SamplePlanner::choose_target() {
     // too.
     const bool stretches = maximum_ != 0 && maximum_ < 255 && !options_.type;
     // A nodata value above the maximum matches no input sample, but would match some of the stretched ones.
-    if (maximum_ != 0 && plan_.gain != 1 && plan_.stored.nodata > maximum_) nodata_.reset();
-    plan_.result.nodata =
-        choose_nodata(nodata_, stretches ? plan_.gain : 1, source, target, options_, findings_);
+    if (maximum_ != 0 && sample_plan_.gain != 1 && sample_plan_.stored.nodata > maximum_) nodata_.reset();
+    sample_plan_.result.nodata =
+        choose_nodata(nodata_, stretches ? sample_plan_.gain : 1, source, target, options_, findings_);
     // The pipeline itself clips to the format's `bits`, but cannot clip to any other maximum.
-    if (plan_.result.maximum != 0 && plan_.effect.values != ValueEffect::copies &&
+    if (sample_plan_.result.maximum != 0 && sample_plan_.effect.values != ValueEffect::copies &&
         (target.bits == 0 || is_masked_))
         prepend_output_converter(clipping_converter(target, maximum_));
 }
 
 void SamplePlanner::find_unclipped() {
-    const Format& source = plan_.source;
-    const Format& target = plan_.target;
+    const Format& source = sample_plan_.source;
+    const Format& target = sample_plan_.target;
     if (source.type == target.type || has_frames(request_.from) || has_frames(to_)) return;
-    const Bounds room = representable_range(target);
+    const Bounds representable = representable_range(target);
     // A value that rounds to the lowest or highest code value does not count as clipped.
-    const Bounds unclipped{(room.low - 0.5) / plan_.gain, (room.high + 0.5) / plan_.gain};
+    const Bounds unclipped{(representable.low - 0.5) / sample_plan_.gain,
+                           (representable.high + 0.5) / sample_plan_.gain};
     Bounds numbers = representable_range(source);
     if (maximum_ != 0 && !is_float(source.type))
         numbers = {is_signed_integer(source.type) ? -1.0 - maximum_ : 0, static_cast<double>(maximum_)};
@@ -170,46 +176,47 @@ void SamplePlanner::find_unclipped() {
     const Pipeline& own =
         PipelineAccess::variant(request_.pipeline, {variant_.orientation, variant_.only_geometry});
     if (effect_of(PipelineAccess::steps(own), source, page_.size()).values <= ValueEffect::keeps)
-        plan_.unclipped = unclipped;
+        sample_plan_.unclipped = unclipped;
 }
 
 void SamplePlanner::plan_mask() {
-    Page& result = plan_.result;
+    Page& result = sample_plan_.result;
     if (has_frames(request_.from)) return;
     if (!is_masked_) {
         // Lossy compression moves samples away from the nodata value and onto it, so a mask is written as
         // well.
         result.has_mask = is_lossy_ && request_.holds_mask && stored_nodata(result.format);
         if (result.has_mask)
-            plan_.output_converters.push_back(mask_matching_converter(
+            sample_plan_.output_converters.push_back(mask_matching_converter(
                 result.format, std::vector(result.format.channels, *result.format.nodata)));
         return;
     }
     // The clipping guard can exclude masked samples only if they are nodata, so it rules out the mask
     // channel.
-    const bool only_moves =
-        plan_.effect.only_moves_pixels() && plan_.source == plan_.target && !plan_.unclipped;
-    const bool keeps_pixel =
-        !nodata_pixel_.empty() && !plan_.converts_colors && !plan_.effect.picks_channels &&
+    const bool only_moves = sample_plan_.effect.only_moves_pixels() &&
+                            sample_plan_.source == sample_plan_.target && !sample_plan_.unclipped;
+    const bool keeps_nodata_pixel =
+        !nodata_pixel_.empty() && !sample_plan_.converts_colors && !sample_plan_.effect.picks_channels &&
         result.format.channels == page_.format.channels &&
         std::ranges::all_of(nodata_pixel_,
                             [&](double value) { return as_sample(value, result.format).has_value(); });
-    if (keeps_pixel) result.nodata_pixel = nodata_pixel_;
-    result.has_mask = request_.holds_mask && (page_.has_mask || !only_moves || !keeps_pixel || is_lossy_ ||
-                                              to_ == Container::tiff || request_.purpose == Purpose::array);
+    if (keeps_nodata_pixel) result.nodata_pixel = nodata_pixel_;
+    result.has_mask =
+        request_.holds_mask && (page_.has_mask || !only_moves || !keeps_nodata_pixel || is_lossy_ ||
+                                to_ == Container::tiff || request_.purpose == Purpose::array);
 
-    if (only_moves && request_.purpose != Purpose::screen && plan_.source.channels < max_channels) {
-        plan_.reads_mask = plan_.reads_mask && result.has_mask;
+    if (only_moves && request_.purpose != Purpose::screen && sample_plan_.source.channels < max_channels) {
+        sample_plan_.reads_mask = sample_plan_.reads_mask && result.has_mask;
         if (!result.has_mask) return;
         variant_.only_geometry = true;
-        append_input_converter(mask_joining_converter(plan_.source));
-        return prepend_output_converter(mask_splitting_converter(plan_.target));
+        append_input_converter(mask_joining_converter(sample_plan_.source));
+        return prepend_output_converter(mask_splitting_converter(sample_plan_.target));
     }
-    std::vector fill(plan_.target.channels, stored_nodata(plan_.target).value_or(0));
-    if (const int alpha = alpha_index(plan_.target); alpha >= 0) fill[alpha] = 0;
-    append_input_converter(mask_widening_converter(plan_.source));
-    prepend_output_converter(
-        mask_narrowing_converter(plan_.source, plan_.target, keeps_pixel ? nodata_pixel_ : fill));
+    std::vector fill(sample_plan_.target.channels, stored_nodata(sample_plan_.target).value_or(0));
+    if (const int alpha = alpha_index(sample_plan_.target); alpha >= 0) fill[alpha] = 0;
+    append_input_converter(mask_to_nodata_converter(sample_plan_.source));
+    prepend_output_converter(nodata_to_mask_converter(sample_plan_.source, sample_plan_.target,
+                                                      keeps_nodata_pixel ? nodata_pixel_ : fill));
 }
 
 SamplePlan plan_samples(const Page& page, int orientation, const SamplePlanRequest& request) {

@@ -25,11 +25,12 @@ enum class Purpose {
 struct SamplePlanRequest {
     const Pipeline& pipeline;
     const FileOptions& options;
-    Container from;
-    Container to;
+    Container from;  ///< The input's container.
+    Container to;    ///< The output's container.
     Purpose purpose;
-    bool is_map;      ///< The input is georeferenced, so its stored values are data and not shades of grey.
-    bool holds_mask;  ///< The output, or a sidecar of it, can hold a mask.
+    bool is_georeferenced;  ///< The input is georeferenced, so its stored values are data and not shades of
+                            ///< grey.
+    bool holds_mask;        ///< The output, or a sidecar of it, can hold a mask.
     Findings& findings;
 };
 

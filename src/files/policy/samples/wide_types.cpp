@@ -39,8 +39,8 @@ std::optional<PixelConverter> wide_type_converter(const Pipeline& pipeline, cons
     picked.nodata = source.nodata;
     const NodataNeighbours neighbours =
         nodata && !std::isnan(nodata->value) ? nodata_neighbours(target) : NodataNeighbours{};
-    return numeric_converter(picked, target, [=](const double* from, double* to, const PixelRun& run) {
-        std::transform(from, from + run.count * target.channels, to, [&](double number) {
+    return numeric_converter(picked, target, [=](const double* from, double* to, const PixelSpan& pixels) {
+        std::transform(from, from + pixels.count * target.channels, to, [&](double number) {
             if (!nodata) return number;
             if (old_nodata && old_nodata->contains(number)) return nodata->value;
             double stored = number;

@@ -8,36 +8,37 @@ namespace pixweld {
 void BandReader::read(std::size_t page, Interval band, const Footprint& footprint, std::byte* pixels) {
     const Page& image = reader_.contents().pages[page];
     const std::int64_t halo = footprint.rows;
-    const auto window_of = [&](Interval rows) {
+    const auto with_halo = [&](Interval rows) {
         return Interval{std::max<std::int64_t>(rows.begin - halo, 0),
                         std::min(rows.end + halo, image.height)};
     };
-    const Interval window = window_of(band);
+    const Interval contiguous = with_halo(band);
     if (band.begin == 0) {
         row_size_ = image.row_size();
         overlap_.rows = {};
-        if (footprint.wraps_rows && window.end < image.height)
+        if (footprint.wraps_rows && contiguous.end < image.height)
             read_bottom(page, {image.height - halo, image.height});
     }
 
-    // With a wrapping border, the input also has rows outside the window. They lie within one halo of the
+    // With a wrapping border, the input also has rows outside `contiguous`. They lie within one halo of the
     // page's top or bottom.
     const BandInput input = footprint.rows_for(band, image.height);
     for (const Interval part : input.parts)
-        pixels = copy_kept(top_, {part.begin, std::min(part.end, window.begin)}, pixels);
+        pixels = copy_kept(top_, {part.begin, std::min(part.end, contiguous.begin)}, pixels);
     std::byte* const unread = copy_kept(overlap_, overlap_.rows, pixels);
-    if (overlap_.rows.end < window.end)
-        reader_.read(page, overlap_.rows.end, window.end - overlap_.rows.end, unread);
-    std::byte* end = pixels + size_of(window);
+    if (overlap_.rows.end < contiguous.end)
+        reader_.read(page, overlap_.rows.end, contiguous.end - overlap_.rows.end, unread);
+    std::byte* end = pixels + size_of(contiguous);
     for (const Interval part : input.parts)
-        end = copy_kept(bottom_, {std::max(part.begin, window.end), part.end}, end);
+        end = copy_kept(bottom_, {std::max(part.begin, contiguous.end), part.end}, end);
 
     if (band.end == image.height) return;
     const auto keep = [&](KeptRows& kept, Interval rows) {
-        std::copy_n(pixels + size_of({window.begin, rows.begin}), size_of(rows), reserve_rows(kept, rows));
+        std::copy_n(pixels + size_of({contiguous.begin, rows.begin}), size_of(rows),
+                    reserve_rows(kept, rows));
     };
-    keep(overlap_, window_of({band.end, band.end}));
-    if (footprint.wraps_rows && band.begin == 0) keep(top_, window_of({0, 0}));
+    keep(overlap_, with_halo({band.end, band.end}));
+    if (footprint.wraps_rows && band.begin == 0) keep(top_, with_halo({0, 0}));
 }
 
 void BandReader::read_sliding(std::size_t page, Interval rows, std::optional<std::int64_t> next,
@@ -63,12 +64,12 @@ void BandReader::read_sliding(std::size_t page, Interval rows, std::optional<std
 }
 
 std::shared_ptr<const Buffer> BandReader::read_shared(std::size_t page, Interval rows, bool last) {
-    if (!held_) {
+    if (!shared_rows_) {
         row_size_ = reader_.contents().pages[page].row_size();
-        held_ = std::make_shared<Buffer>(size_of(rows));
-        read_sliding(page, rows, std::nullopt, held_->data());
+        shared_rows_ = std::make_shared<Buffer>(size_of(rows));
+        read_sliding(page, rows, std::nullopt, shared_rows_->data());
     }
-    return last ? std::exchange(held_, nullptr) : held_;
+    return last ? std::exchange(shared_rows_, nullptr) : shared_rows_;
 }
 
 std::byte* BandReader::reserve_rows(KeptRows& kept, Interval rows) const {

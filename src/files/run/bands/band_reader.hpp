@@ -51,9 +51,9 @@ private:
     const std::function<Reader&()> second_reader_;
     std::size_t row_size_ = 0;
     KeptRows overlap_;  ///< The rows that the previous band shares with the next.
-    std::int64_t position_ =
-        0;  ///< The number of the page's rows that `read_sliding` has read or skipped so far.
-    std::shared_ptr<Buffer> held_;
+    /// The number of the page's rows that `read_sliding` has read or skipped so far.
+    std::int64_t position_ = 0;
+    std::shared_ptr<Buffer> shared_rows_;  ///< The buffer that `read_shared` returns.
 
     // With a wrapping border, the first band needs the page's bottom rows and the last band needs its top
     // rows.

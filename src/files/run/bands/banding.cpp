@@ -26,6 +26,7 @@ constexpr std::int64_t halos_in_band = 16;
 /// Beyond this size a band grows only to stay as tall as its two halos, so that work is at most doubled.
 constexpr std::int64_t large_band_bytes = 32 << 20;
 
+/// The height of bands if the chain does not resample: about `goal_bytes`, and more if the halo is tall.
 std::int64_t band_height(const OpChain& chain, std::int64_t height, std::int64_t row_bytes,
                          std::int64_t goal_bytes, std::int64_t multiple) {
     std::int64_t rows = fitting(goal_bytes / row_bytes, multiple) * multiple;
@@ -41,9 +42,9 @@ std::int64_t band_height(const OpChain& chain, std::int64_t height, std::int64_t
 /// The height of bands after a transposition. Each reads every row of the input, so their number is bounded.
 std::int64_t transposed_band_height(const OpChain& chain, std::int64_t height, std::int64_t row_bytes,
                                     std::int64_t multiple) {
-    constexpr std::int64_t most_bands = 16;
+    constexpr std::int64_t max_bands = 16;
     const Footprint halo = chain.footprint();
-    const std::int64_t rows = std::max({divide_up(height, most_bands), gpu_band_bytes / row_bytes,
+    const std::int64_t rows = std::max({divide_up(height, max_bands), gpu_band_bytes / row_bytes,
                                         halos_in_band * std::max(halo.rows, halo.columns)});
     return std::min(round_up(rows, multiple), height);
 }
@@ -138,6 +139,7 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
         (chain.resamples() && halo.wraps_rows))
         held = required_rows(chain, {0, result.height}, size);
 
+    // Recomputes the members for the input rows and the memory from the current `rows`.
     const auto estimate = [&] {
         const BandWork work = transposes ? BandWork{held->size(), static_cast<double>(rows * result.width)}
                                          : work_of(chain, sizes, rows);
@@ -153,27 +155,28 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
         thread_bytes = working.per_thread;
         band_bytes = bytes + working.per_thread + working.shared;
     };
+    // Helpers may take up to a third of the memory that the shared rows leave.
     const auto for_helpers = [&] {
         return std::min((allowance.threads - 1) * thread_bytes,
                         (allowance.bytes - std::min(allowance.bytes, shared_bytes)) / 3);
     };
     // Bands thinner than this would save little memory, and compute their halos many times over.
-    const std::int64_t fewest =
+    const std::int64_t min_rows =
         std::max<std::int64_t>(std::max(halo.rows, transposes ? halo.columns : 0) / 4, 1);
     // Thinning also stops within a sixteenth of the least possible memory, as the rest would take many more
     // bands.
-    const std::int64_t ample = std::exchange(rows, std::min(rows, fewest));
+    const std::int64_t preferred_rows = std::exchange(rows, std::min(rows, min_rows));
     estimate();
     const std::uint64_t least = std::max(bytes_for(1) + bytes_for(1) / 16, small_band_bytes);
-    rows = ample;
+    rows = preferred_rows;
     const auto should_thin = [&] {
         return bytes_for(1) > least && bytes_for(1) + for_helpers() > allowance.bytes;
     };
     for (estimate(); should_thin(); estimate()) {
-        rows = std::max(rows / 2, fewest);
-        if (rows > multiple && rows - rows % multiple >= fewest) rows -= rows % multiple;
+        rows = std::max(rows / 2, min_rows);
+        if (rows > multiple && rows - rows % multiple >= min_rows) rows -= rows % multiple;
     }
-    share_out(allowance, for_helpers());
+    choose_thread_counts(allowance, for_helpers());
     if (allowance.bytes < 64 * least_bytes) least_bytes = std::min<std::size_t>(least_bytes, band_bytes / 4);
 }
 
@@ -184,17 +187,20 @@ std::uint64_t Banding::bytes_for(int workers) const {
     return (1 + more_pages) * shared_bytes + workers * band_bytes + (workers - 1) * worker_bytes;
 }
 
-void Banding::share_out(const Allowance& allowance, std::uint64_t for_helpers) {
-    const auto helping = [&](int workers) { return std::max(allowance.threads - workers, 0) * thread_bytes; };
+void Banding::choose_thread_counts(const Allowance& allowance, std::uint64_t for_helpers) {
+    const auto helper_bytes = [&](int workers) {
+        return std::max(allowance.threads - workers, 0) * thread_bytes;
+    };
     const auto fits = [&](int workers) {
         return workers * band_bytes <= file_memory_bytes &&
-               bytes_for(workers) + std::min(helping(workers), for_helpers) <= allowance.bytes;
+               bytes_for(workers) + std::min(helper_bytes(workers), for_helpers) <= allowance.bytes;
     };
     while (max_workers < allowance.threads && fits(max_workers + 1)) ++max_workers;
 
     const std::uint64_t spare = allowance.bytes - std::min(allowance.bytes, bytes_for(max_workers));
-    max_threads = spare >= helping(max_workers) ? allowance.threads
-                                                : 1 + static_cast<int>(spare / thread_bytes) / max_workers;
+    max_threads = spare >= helper_bytes(max_workers)
+                      ? allowance.threads
+                      : 1 + static_cast<int>(spare / thread_bytes) / max_workers;
 }
 
 }  // namespace pixweld

@@ -31,7 +31,7 @@ struct Banding {
     std::uint64_t bytes_for(int workers) const;
 
     bool on_gpu;
-    std::size_t least_bytes;      ///< The least size of a buffer, so that it will do for the next page too.
+    std::size_t least_bytes;      ///< The least size of a buffer, so that it can be reused for the next page.
     std::int64_t rows = 0;        ///< The rows of the result in a band.
     std::int64_t input_rows = 0;  ///< The input rows that a band needs, give or take one.
     int max_workers = 1;
@@ -45,7 +45,9 @@ struct Banding {
     std::optional<Interval> held;
 
 private:
-    void share_out(const Allowance& allowance, std::uint64_t for_helpers);
+    /// Sets `max_workers` and `max_threads` to the most that fit, with up to `for_helpers` bytes kept for
+    /// helpers.
+    void choose_thread_counts(const Allowance& allowance, std::uint64_t for_helpers);
 
     std::int64_t height_ = 0;  ///< The height of the result.
     std::int64_t other_pages_;

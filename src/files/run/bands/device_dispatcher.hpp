@@ -56,8 +56,8 @@ private:
 
     DevicePolicy policy_;
     const int threads_;
-    OpenDevice gpu_{};  ///< Set before `gpu_ready_` is.
-    std::atomic<bool> opening_ = false;
+    OpenDevice gpu_{};                   ///< Set before `gpu_ready_` is.
+    std::atomic<bool> opening_ = false;  ///< `auto` has started to open the GPU. It is never reset.
     std::atomic<bool> gpu_ready_ = false;
     std::atomic<bool> used_gpu_ = false;
     std::atomic<bool> used_cpu_ = false;

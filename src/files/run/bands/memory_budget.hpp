@@ -30,7 +30,7 @@ private:
 
 class MemoryBudget {
 public:
-    /// A `cap` of 0 stands for most of the machine's memory.
+    /// A `cap` of 0 means seven eighths of `platform::memory_limit`.
     MemoryBudget(std::uint64_t cap, int threads);
     MemoryBudget(const MemoryBudget&) = delete;
     MemoryBudget& operator=(const MemoryBudget&) = delete;

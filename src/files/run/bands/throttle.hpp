@@ -24,6 +24,7 @@ public:
         Permit(const Permit&) = delete;
         Permit& operator=(const Permit&) = delete;
 
+        /// `wanted`, reduced to the limit that applied when the permit was taken.
         int threads_of(int wanted) const { return limit_ > 0 ? std::min(wanted, limit_) : wanted; }
 
     private:
@@ -40,7 +41,7 @@ private:
 
     std::mutex mutex_;
     std::condition_variable freed_;
-    std::atomic<int> limit_ = 0;
+    std::atomic<int> limit_ = 0;  ///< 0 means no limit.
     int permits_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "files/metadata/tags/map_tags.hpp"
+#include "files/metadata/tags/geospatial_tags.hpp"
 
 #include <fmt/format.h>
 
@@ -34,7 +34,7 @@ void update_vertical_scaling(std::vector<Tag>& tags, const PageChange& change) {
 }
 
 /// Inserts NODATA_VALUES at its old position, so that the tag of an unchanged image keeps its bytes.
-void state_nodata_pixel(GdalItems& items, const GdalItems& before, const std::vector<double>& pixel) {
+void insert_nodata_pixel(GdalItems& items, const GdalItems& before, const std::vector<double>& pixel) {
     if (pixel.empty()) return;
     const auto position = std::ranges::find(before, "NODATA_VALUES", &GdalItem::name) - before.begin();
     items.insert(items.begin() + std::min(position, std::ssize(items)),
@@ -43,9 +43,9 @@ void state_nodata_pixel(GdalItems& items, const GdalItems& before, const std::ve
 
 }  // namespace
 
-bool is_map_tag(const Tag& tag) { return tag.number == Tag::gdal_metadata || is_geotiff_tag(tag); }
+bool is_geospatial_tag(const Tag& tag) { return tag.number == Tag::gdal_metadata || is_geotiff_tag(tag); }
 
-void update_map_tags(Page& output, const PageChange& change) {
+void update_geospatial_tags(Page& output, const PageChange& change) {
     std::vector<Tag>& tags = output.tags;
     GdalItems before;
     if (const auto tag = std::ranges::find(tags, Tag::gdal_metadata, &Tag::number); tag != tags.end()) {
@@ -58,7 +58,7 @@ void update_map_tags(Page& output, const PageChange& change) {
     }
     GdalItems items = update_gdal_items(
         before, vertical_scaling_in(change.input.tags, change.input.format.channels), change);
-    state_nodata_pixel(items, before, output.nodata_pixel);
+    insert_nodata_pixel(items, before, output.nodata_pixel);
 
     update_vertical_scaling(tags, change);
     if (change.moves()) {
@@ -66,7 +66,7 @@ void update_map_tags(Page& output, const PageChange& change) {
         // therefore also stored as items.
         const GdalItems vertical = vertical_scaling_in(tags, output.format.channels);
         update_georeferencing(tags, change.transform, change.findings);
-        if (!change.transform.is_upright()) items = overlay_items(vertical, items);
+        if (!change.transform.keeps_orientation()) items = overlay_items(vertical, items);
     }
     if (items != before) set_gdal_items(tags, items);
 }

@@ -51,7 +51,7 @@ void report_labels(const Annotations& annotations, Findings& findings) {
 
 void update_labels(Annotations& annotations, const PageChange& change) {
     if (annotations.labels.empty()) return;
-    if (annotations.keeps_form) {
+    if (annotations.keeps_original_form) {
         if (!update_names(annotations.labels, change.transform, 1))
             change.findings.drop("labels of rows", Cause::outdated);
         return;
@@ -124,6 +124,7 @@ void update_comments(Annotations& annotations, const PageChange& change) {
     annotations.comments = std::move(kept);
 }
 
+/// Only a result that replaces its input keeps the input's separator and decimal mark.
 void update_dialect(Annotations& annotations, const FileContext& context) {
     if (!context.replaces_input) {
         annotations.dialect = {};
@@ -132,6 +133,7 @@ void update_dialect(Annotations& annotations, const FileContext& context) {
     }
 }
 
+/// Reports the annotations that an output other than text loses.
 void report_left_out(const Annotations& annotations, Findings& findings) {
     if (annotations.title_line > 0)
         findings.lose(fmt::format("line {}: the title that starts here is left out", annotations.title_line));
@@ -144,14 +146,14 @@ void report_left_out(const Annotations& annotations, Findings& findings) {
 
 }  // namespace
 
-void update_notes(Page& output, const PageChange& change, const Destination& destination) {
+void update_text_annotations(Page& output, const PageChange& change, const Destination& destination) {
     if (destination.container != Container::text && destination.container != Container::csv) {
         report_left_out(*output.annotations, change.findings);
         output.annotations.reset();
         return;
     }
     Annotations annotations = *output.annotations;
-    annotations.keeps_form = destination.context.replaces_input;
+    annotations.keeps_original_form = destination.context.replaces_input;
     update_dialect(annotations, destination.context);
     update_labels(annotations, change);
     update_heading(annotations, change);

@@ -7,10 +7,10 @@
 
 namespace pixweld {
 
-/// Whether `tag` is handled by `update_map_tags`.
-bool is_map_tag(const Tag& tag);
+/// Whether `tag` is handled by `update_geospatial_tags`.
+bool is_geospatial_tag(const Tag& tag);
 
 /// `output` must already have its final `nodata` and `nodata_pixel`.
-void update_map_tags(Page& output, const PageChange& change);
+void update_geospatial_tags(Page& output, const PageChange& change);
 
 }  // namespace pixweld
