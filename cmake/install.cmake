@@ -19,7 +19,7 @@ target_compile_features(pixweld-shared INTERFACE cxx_std_20)
 install(TARGETS pixweld-shared EXPORT pixweld)
 install(TARGETS ${pixweld_programs})
 install(DIRECTORY include/pixweld TYPE INCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC PATTERN generator EXCLUDE)
 

@@ -116,7 +116,7 @@ template <class Number>
 ClippingCounts count_clipped_as(const ConstView& image, int threads) {
     const ClipCounter<Number> counter(image.format);
     // Each thread takes about 256 KiB at a time.
-    const std::int64_t rows = fitting<std::int64_t>(256 << 10, row_size(image));
+    const std::int64_t rows = count_that_fits<std::int64_t>(256 << 10, row_size(image));
     ClippingCounts total;
     std::mutex mutex;
     platform::parallel_for(divide_up(image.height, rows), threads, [&](std::int64_t piece) {

@@ -103,7 +103,7 @@ void DisplayMapping::paint(const ConstView& displayed, DisplayRange range, std::
     const auto paint_row = std::array{&RowPainter::paint<1, false>, &RowPainter::paint<1, true>,
                                       &RowPainter::paint<3, false>, &RowPainter::paint<3, true>}
                                .at(static_cast<std::size_t>(display_.channels - 1));
-    const std::int64_t rows = fitting<std::int64_t>(64 << 10, displayed.width);
+    const std::int64_t rows = count_that_fits<std::int64_t>(64 << 10, displayed.width);
     platform::parallel_for(divide_up(displayed.height, rows), threads, [&](std::int64_t piece) {
         for (std::int64_t y = piece * rows; y < std::min((piece + 1) * rows, displayed.height); ++y) {
             (painter.*paint_row)(reinterpret_cast<const float*>(row_of(displayed, y)), displayed.width,

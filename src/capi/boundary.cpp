@@ -55,7 +55,7 @@ void check_struct_size(std::size_t size, std::size_t least, const char* name) {
 }
 
 const char* interned(std::string_view text) {
-    auto& texts = made_once([] { return std::set<std::string, std::less<>>(); });
+    auto& texts = fork_safe_static([] { return std::set<std::string, std::less<>>(); });
     static constinit ForkSafeMutex mutex;
     const std::lock_guard lock(mutex);
     return texts.emplace(text).first->c_str();

@@ -26,7 +26,7 @@ struct ReportObject {
 };
 
 HandleTable<pixweld_report, const ReportObject>& reports() {
-    return made_once([] { return HandleTable<pixweld_report, const ReportObject>("report"); });
+    return fork_safe_static([] { return HandleTable<pixweld_report, const ReportObject>("report"); });
 }
 
 /// Spells an option in messages the way that C and C# callers write it in their list of options.

@@ -33,7 +33,7 @@ void run_views(const Pipeline& pipeline, std::span<const ConstView> inputs, std:
     if (!std::in_range<int>(given.threads))
         throw UsageError(fmt::format("there cannot be {} threads", given.threads));
     Timing timing;
-    check_apart(inputs, outputs);
+    check_batch_overlaps(inputs, outputs);
     pipeline.run(inputs, outputs,
                  {.device = given.device != nullptr ? Device::parse(given.device) : Device(),
                   .threads = static_cast<int>(given.threads),
@@ -48,7 +48,7 @@ void run_views(const Pipeline& pipeline, std::span<const ConstView> inputs, std:
 
 HandleTable<pixweld_pipeline, const PipelineObject>& pipelines() {
     // The table is never destroyed, because a garbage collector may destroy handles while the process exits.
-    return made_once([] { return HandleTable<pixweld_pipeline, const PipelineObject>("pipeline"); });
+    return fork_safe_static([] { return HandleTable<pixweld_pipeline, const PipelineObject>("pipeline"); });
 }
 
 }  // namespace pixweld::capi

@@ -47,7 +47,7 @@ const char* name_for(const Format& format) {
 }
 
 HandleTable<pixweld_buffer, void>& buffers() {
-    return made_once([] { return HandleTable<pixweld_buffer, void>("buffer"); });
+    return fork_safe_static([] { return HandleTable<pixweld_buffer, void>("buffer"); });
 }
 
 std::shared_ptr<void> allocate_bytes(std::size_t bytes, Memory memory, int gpu) {
@@ -101,8 +101,9 @@ using pixweld::capi::guarded;
 using pixweld::capi::required;
 
 pixweld_status pixweld_view_bytes(const pixweld_view* view, size_t* bytes) {
-    return guarded(
-        [&] { *required(bytes, "bytes") = pixweld::extent_of(pixweld::capi::view_from(view, "view")); });
+    return guarded([&] {
+        *required(bytes, "bytes") = pixweld::checked_byte_span(pixweld::capi::view_from(view, "view"));
+    });
 }
 
 pixweld_status pixweld_buffer_create(size_t bytes, int32_t memory, int32_t gpu, pixweld_buffer** buffer,

@@ -21,13 +21,14 @@ inline bool is_ome(std::string_view description) {
     constexpr std::string_view blanks_and_byte_order_mark = " \t\r\n\xef\xbb\xbf";
     description.remove_prefix(
         std::min(description.find_first_not_of(blanks_and_byte_order_mark), description.size()));
-    return description.starts_with('<') && (mentions(description, "<OME") || mentions(description, ":OME "));
+    return description.starts_with('<') &&
+           (has_substring(description, "<OME") || has_substring(description, ":OME "));
 }
 
 /// Whether the description records an array's shape, in tifffile's old form or as its JSON.
 inline bool is_tifffile(std::string_view description) {
     return description.starts_with("shape=") ||
-           (description.starts_with('{') && mentions(description, "\"shape\":"));
+           (description.starts_with('{') && has_substring(description, "\"shape\":"));
 }
 
 }  // namespace pixweld

@@ -57,7 +57,7 @@ bool matches(const Signature& signature, std::string_view start) {
     if (!start.starts_with(signature.start)) return false;
     if (signature.start.size() > 2) return true;
     const std::size_t next = start.find_first_not_of(" \t\v\f", 2);
-    return next >= start.size() || mentions("\r\n#", start.substr(next, 1)) ||
+    return next >= start.size() || has_substring("\r\n#", start.substr(next, 1)) ||
            (next > 2 && is_digit(start[next]));
 }
 
@@ -98,7 +98,7 @@ std::unique_ptr<Reader> open_pnm_or_text(const std::shared_ptr<const platform::F
 bool could_be_text(std::string_view start) {
     if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return true;
     const auto is_control = [](char symbol) {
-        return symbol >= 0 && symbol < ' ' && !mentions("\t\n\v\f\r\x1a", {&symbol, 1});
+        return symbol >= 0 && symbol < ' ' && !has_substring("\t\n\v\f\r\x1a", {&symbol, 1});
     };
     return std::ranges::none_of(start, is_control) &&
            start.find_first_of(" \t\n\r,;0123456789") != std::string_view::npos;

@@ -64,7 +64,7 @@ void reject_unsupported_format(std::string_view start) {
             refuse(format);
     }
     if (start.size() > 128 && start.substr(128).starts_with("DICM")) refuse({"", "DICOM"});
-    if (start.starts_with("<?xml") && mentions(start, "<svg")) refuse({"", "SVG"});
+    if (start.starts_with("<?xml") && has_substring(start, "<svg")) refuse({"", "SVG"});
 }
 
 std::optional<UnsupportedFormat> unsupported_format_of(const std::filesystem::path& path) {
@@ -137,10 +137,10 @@ std::optional<UnsupportedFormat> unsupported_format_of(const std::filesystem::pa
         {".gpkg .mbtiles ", {"GeoPackage and MBTiles", other}},
     });
     const std::string extension = lower_case(path.extension().native());
-    if (extension.empty() || mentions(extension, " ")) return std::nullopt;
+    if (extension.empty() || has_substring(extension, " ")) return std::nullopt;
     const std::string word = extension + ' ';
     for (const Named& named : formats) {
-        if (mentions(named.extensions, word)) return named.format;
+        if (has_substring(named.extensions, word)) return named.format;
     }
     return std::nullopt;
 }

@@ -55,7 +55,7 @@ int fork_depth();
 /// initialisation of a plain one. Returns the value that `make` gave when this lambda was first passed. The
 /// value is never destroyed, as threads may outlive `main`.
 template <class Make>
-auto& made_once(const Make& make) {
+auto& fork_safe_static(const Make& make) {
     using Value = std::invoke_result_t<Make>;
     static constinit std::atomic<Value*> ready = nullptr;
     if (Value* const value = ready.load(std::memory_order_acquire)) return *value;

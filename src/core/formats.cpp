@@ -99,7 +99,7 @@ Format packed_format(const Packing& packing, const Yuv& yuv = {}) {
 }
 
 const std::vector<NamedFormat>& named_formats() {
-    return made_once([] {
+    return fork_safe_static([] {
         std::vector<NamedFormat> all(plain_formats.begin(), plain_formats.end());
         for (const Packing& packing : packings()) all.push_back({packing.name, packed_format(packing)});
         return all;

@@ -4,6 +4,7 @@
 // A "position" counts along the original axis, and an "index" along the compacted one.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/interval.hpp"
@@ -14,16 +15,19 @@ class IntervalSet {
 public:
     IntervalSet() = default;
 
-    /// The union of `intervals`, which may overlap and may come in any order.
-    explicit IntervalSet(std::vector<Interval> intervals);
+    explicit IntervalSet(Interval interval) { add(interval); }
+
+    /// Adds the positions of `interval`, which may be empty and may overlap the set.
+    void add(Interval interval);
 
     /// The intervals in ascending order. None is empty, and no two touch.
-    const std::vector<Interval>& parts() const { return parts_; }
+    std::span<const Interval> parts() const {
+        return several_parts_.empty() ? std::span(&hull_, hull_.size() > 0 ? 1 : 0)
+                                      : std::span(several_parts_);
+    }
 
     /// The smallest single interval that contains the set.
-    Interval hull() const {
-        return parts_.empty() ? Interval{} : Interval{parts_.front().begin, parts_.back().end};
-    }
+    Interval hull() const { return hull_; }
 
     /// The number of positions in the set.
     std::int64_t size() const;
@@ -37,16 +41,18 @@ public:
     /// The union of `change(part)` over all parts.
     template <class Change>
     IntervalSet mapped(const Change& change) const {
-        std::vector<Interval> changed;
-        changed.reserve(parts_.size());
-        for (const Interval part : parts_) changed.push_back(change(part));
-        return IntervalSet(std::move(changed));
+        IntervalSet changed;
+        for (const Interval part : parts()) changed.add(change(part));
+        return changed;
     }
 
     auto operator<=>(const IntervalSet&) const = default;
 
 private:
-    std::vector<Interval> parts_;
+    Interval hull_;
+    /// Empty if the set is just its hull. That is the usual case, and a GPU launch should allocate nothing
+    /// for it.
+    std::vector<Interval> several_parts_;
 };
 
 }  // namespace pixweld

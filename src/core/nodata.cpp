@@ -70,13 +70,13 @@ std::optional<double> parse_nodata(std::string_view text) {
     text = text.substr(0, text.find_last_not_of(blanks) + 1);
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     // Older Windows programs print NaN and infinity in these forms.
-    if (mentions(text, "1.#QNAN") || mentions(text, "1.#IND")) return std::nan("");
-    if (mentions(text, "1.#INF")) return text.starts_with('-') ? -infinity : infinity;
+    if (has_substring(text, "1.#QNAN") || has_substring(text, "1.#IND")) return std::nan("");
+    if (has_substring(text, "1.#INF")) return text.starts_with('-') ? -infinity : infinity;
     double value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (end != text.data() + text.size()) return std::nullopt;
     // The largest double, printed with 15 digits, rounds up to a number that no double holds.
-    if (error == std::errc::result_out_of_range && mentions(text, "1.79769313486232"))
+    if (error == std::errc::result_out_of_range && has_substring(text, "1.79769313486232"))
         return text.starts_with('-') ? std::numeric_limits<double>::lowest()
                                      : std::numeric_limits<double>::max();
     return error == std::errc() ? std::optional(value) : std::nullopt;

@@ -18,7 +18,7 @@ constexpr Integer round_up(Integer value, std::type_identity_t<Integer> multiple
 
 /// How many pieces of `size` fit in `room`, but at least one.
 template <class Integer>
-constexpr Integer fitting(Integer room, std::type_identity_t<Integer> size) {
+constexpr Integer count_that_fits(Integer room, std::type_identity_t<Integer> size) {
     return std::max(Integer{1}, room / size);
 }
 

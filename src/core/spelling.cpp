@@ -31,7 +31,7 @@ std::optional<OptionMark> find_mark(std::string_view text) {
         const std::string_view name = words.substr(0, words.find(' '));
         const std::string_view value = words.substr(std::min(name.size() + 1, words.size()));
         if (!name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == none &&
-            !mentions(value, " "))
+            !has_substring(value, " "))
             return OptionMark{at, close + 1, name, value};
     }
     return std::nullopt;

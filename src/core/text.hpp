@@ -8,7 +8,7 @@
 
 namespace pixweld {
 
-inline bool mentions(std::string_view text, std::string_view part) {
+inline bool has_substring(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 

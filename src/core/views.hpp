@@ -50,7 +50,7 @@ std::size_t contiguous_size(const BasicView<Data>& view) {
 /// The address and the pitch of one plane. A view names only three planes: any further ones follow at the
 /// distance between the second and the third, with the pitch of the third.
 template <class Data>
-BasicPlane<Data> place_of(const BasicView<Data>& view, int plane) {
+BasicPlane<Data> plane_location(const BasicView<Data>& view, int plane) {
     const auto [second, third] = view.planes;
     BasicPlane<Data> location = plane == 0   ? BasicPlane<Data>{view.data, view.pitch}
                                 : plane == 1 ? second
@@ -63,7 +63,7 @@ BasicPlane<Data> place_of(const BasicView<Data>& view, int plane) {
 /// One plane of `view`, as a single-channel image of bytes.
 template <class Data>
 BasicView<Data> plane_of(const BasicView<Data>& view, int plane) {
-    const BasicPlane<Data> location = place_of(view, plane);
+    const BasicPlane<Data> location = plane_location(view, plane);
     return {location.data,
             plane_row_size(view.format, plane, view.width),
             plane_rows(view.format, plane, view.height),

@@ -122,7 +122,7 @@ std::unique_ptr<Executable> CpuBackend::prepare(const OpChain& chain) {
 }
 
 CpuBackend& backend() {
-    return made_once([] { return CpuBackend(chosen_routines()); });
+    return fork_safe_static([] { return CpuBackend(chosen_routines()); });
 }
 
 }  // namespace pixweld::cpu

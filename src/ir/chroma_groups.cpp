@@ -47,7 +47,7 @@ bool can_skip_chroma_filters(const Plan& plan, std::optional<Size> size) {
         switch (plan.chain.operations[n].access()) {
             case Access::pointwise: continue;
             case Access::stencil:
-                if (plan.chain.stencil_at(n)->fixed) continue;
+                if (plan.chain.stencil_at(n)->is_chroma_filter) continue;
                 return false;
             case Access::resample: break;
         }

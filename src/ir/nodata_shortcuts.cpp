@@ -70,7 +70,7 @@ void fuse_marking_into_stencil(std::vector<Operation>& operations) {
     if (stencil == nullptr || !stencil->is_fixed_3x3() || stencil->count != mark->channels ||
         (stencil->border == Border::constant && stencil->fill == stored_value))
         return;
-    stencil->holes = {stored_value};
+    stencil->nodata_samples = {stored_value};
     operations.erase(mark);
 }
 
@@ -105,7 +105,7 @@ void drop_redundant_nodata_tests(std::vector<Operation>& operations, SampleType 
 OpChain with_separable_extremes(OpChain chain, int widest) {
     for (Operation& operation : std::exchange(chain.operations, {})) {
         const auto* stencil = std::get_if<Stencil>(&operation.primitive);
-        if (stencil == nullptr || !stencil->holes || !stencil->is_rank() ||
+        if (stencil == nullptr || !stencil->nodata_samples || !stencil->is_rank() ||
             stencil->kind == Stencil::Kind::median || stencil->shape != Shape::square ||
             stencil->radius_x <= widest || stencil->exact_fill) {
             chain.operations.push_back(std::move(operation));
@@ -117,17 +117,21 @@ OpChain with_separable_extremes(OpChain chain, int widest) {
         constexpr float infinity = std::numeric_limits<float>::infinity();
         const float neutral = stencil->kind == Stencil::Kind::minimum ? infinity : -infinity;
         Stencil down = *stencil;
-        down.holes.reset();
+        down.nodata_samples.reset();
         Stencil across = down;
         down.radius_x = across.radius_y = 0;
         chain.operations.insert(
             chain.operations.end(),
             {{Select{std::move(twice)}, 2 * count},
-             {Tone{tone_function<device::Substitute>, count, 1, AlphaMode::none, {stencil->hole(), neutral}},
+             {Tone{tone_function<device::Substitute>,
+                   count,
+                   1,
+                   AlphaMode::none,
+                   {stencil->nodata_value(), neutral}},
               2 * count},
              {std::move(down), 2 * count},
              {std::move(across), 2 * count},
-             {Blend{blend_function<device::KeepValue>, count, {stencil->hole()}}, count}});
+             {Blend{blend_function<device::KeepValue>, count, {stencil->nodata_value()}}, count}});
     }
     return chain;
 }

@@ -40,7 +40,7 @@ struct OpChain {
     /// For each output channel, the input channel whose stored bits it copies, or -1 if it is computed. In a
     /// chain with a stencil, only wide types are copied, and only between interleaved images. In a chain with
     /// a resample, nothing is copied unless all operations only move samples.
-    std::vector<int> copies;
+    std::vector<int> copied_channels;
 
     /// If all channels are treated alike, the chain flattens them: it has one channel, and sees the image
     /// this many times as wide. The columns of a stencil's window then lie this many samples apart. Only
@@ -54,11 +54,11 @@ struct OpChain {
     Arrangement source_arrangement = {};
     Arrangement target_arrangement = {};
 
-    int target_channels() const { return static_cast<int>(copies.size()); }
+    int target_channels() const { return static_cast<int>(copied_channels.size()); }
     std::size_t source_pixel_size() const {
         return size_of(source_type) * static_cast<std::size_t>(source_channels);
     }
-    std::size_t target_pixel_size() const { return size_of(target_type) * copies.size(); }
+    std::size_t target_pixel_size() const { return size_of(target_type) * copied_channels.size(); }
     bool has_table() const { return table_begin < table_end; }
     bool is_interleaved() const {
         return source_arrangement.is_interleaved() && target_arrangement.is_interleaved();
@@ -124,7 +124,7 @@ struct OpChain {
     double cost_at(std::size_t operation) const;
 };
 
-/// Makes a chain of `operations`, and works out its `widening`, its `copies` and its lookup table.
+/// Makes a chain of `operations`, and works out its `widening`, its `copied_channels` and its lookup table.
 OpChain make_chain(SampleType source_type, int source_channels, std::vector<Operation> operations,
                    SampleType target_type, Arrangement source = {}, Arrangement target = {});
 

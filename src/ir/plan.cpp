@@ -38,7 +38,7 @@ void append(std::vector<Operation>& operations, Operation next, int source_chann
         operations.pop_back();
     } else if (before != nullptr &&
                ((stencil != nullptr && stencil->is_rank() && stencil->count == next.channels) ||
-                (resample != nullptr && resample->copies()))) {
+                (resample != nullptr && resample->only_copies()))) {
         Operation selection = std::move(operations.back());
         operations.pop_back();
         if (selection.channels >= channels_so_far()) {
@@ -126,7 +126,7 @@ std::vector<int> trace_channels(const OpChain& chain, bool through_changes) {
                 if (!through_changes) std::fill_n(origins.begin(), stencil.count, -1);
             },
             [&](const Resample& resample) {
-                if (!through_changes && !resample.copies()) std::ranges::fill(origins, -1);
+                if (!through_changes && !resample.only_copies()) std::ranges::fill(origins, -1);
             });
     }
     return origins;
@@ -252,8 +252,8 @@ OpChain make_chain(SampleType source_type, int source_channels, std::vector<Oper
                   .source_arrangement = source,
                   .target_arrangement = target};
     if (source_channels > 1 && treats_channels_alike(chain)) widen(chain);
-    chain.copies = trace_channels(chain, /*through_changes=*/false);
-    if (!can_copy(chain)) std::ranges::fill(chain.copies, -1);
+    chain.copied_channels = trace_channels(chain, /*through_changes=*/false);
+    if (!can_copy(chain)) std::ranges::fill(chain.copied_channels, -1);
     choose_table(chain);
     return chain;
 }

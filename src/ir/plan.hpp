@@ -30,7 +30,9 @@ struct Plan {
 
     /// Whether the chain has f32 at an end where the stored type is wider, so that the host must convert: see
     /// runtime/narrowing.hpp.
-    bool narrows() const { return chain.source_type != input.type || chain.target_type != output.type; }
+    bool converts_on_host() const {
+        return chain.source_type != input.type || chain.target_type != output.type;
+    }
 
     /// Whether each channel of the output comes from the input's channel of the same number, and no other.
     bool keeps_channels() const;

@@ -49,20 +49,21 @@ int cost_with_nodata(const Stencil& stencil) {
 }
 
 std::string in_words(const Stencil& stencil) {
-    if (stencil.fixed)
+    if (stencil.is_chroma_filter)
         return fmt::format("chroma [{}] {}", fmt::join(stencil.constants, ", "),
                            stencil.radius_y > 0 ? "down" : "across");
     static constexpr std::array kinds = {"line",    "dense kernel", "laplacian", "sharpen",  "sobel",
                                          "minimum", "median",       "maximum",   "bilateral"};
     static constexpr std::array shapes = {"", " cross", " disk"};
-    return fmt::format(
-        "{} {}x{}{} on {} channel{}, border {}{}", kinds.at(static_cast<std::size_t>(stencil.kind)),
-        2 * stencil.radius_x + 1, 2 * stencil.radius_y + 1,
-        shapes.at(static_cast<std::size_t>(stencil.shape)), stencil.count, stencil.count == 1 ? "" : "s",
-        border_names.at(static_cast<std::size_t>(stencil.border)),
-        !stencil.holes                                  ? ""
-        : stencil.holes->value == device::nodata_marker ? ", without nodata"
-                                                        : fmt::format(", without {}", stencil.holes->value));
+    return fmt::format("{} {}x{}{} on {} channel{}, border {}{}",
+                       kinds.at(static_cast<std::size_t>(stencil.kind)), 2 * stencil.radius_x + 1,
+                       2 * stencil.radius_y + 1, shapes.at(static_cast<std::size_t>(stencil.shape)),
+                       stencil.count, stencil.count == 1 ? "" : "s",
+                       border_names.at(static_cast<std::size_t>(stencil.border)),
+                       !stencil.nodata_samples ? ""
+                       : stencil.nodata_samples->value == device::nodata_marker
+                           ? ", without nodata"
+                           : fmt::format(", without {}", stencil.nodata_samples->value));
 }
 
 }  // namespace
@@ -90,9 +91,10 @@ int cost_of(const Primitive& primitive) {
         [](const Select& /*select*/) { return 0; },
         [](const Blend& blend) { return blend.function.cost * blend.count; },
         [](const Stencil& stencil) {
-            return stencil.count * (stencil.holes ? cost_with_nodata(stencil) : cost_per_sample(stencil));
+            return stencil.count *
+                   (stencil.nodata_samples ? cost_with_nodata(stencil) : cost_per_sample(stencil));
         },
-        [](const Resample& resample) { return resample.copies() ? 3 : 30; });
+        [](const Resample& resample) { return resample.only_copies() ? 3 : 30; });
 }
 
 std::string to_string(const Primitive& primitive) {

@@ -157,11 +157,11 @@ struct Stencil {
 
     /// Whether this is a chroma filter: a one-dimensional kernel whose weights are eighths and depend on no
     /// parameter.
-    bool fixed = false;
+    bool is_chroma_filter = false;
 
     /// The samples that a window leaves out as nodata: either the marker device::nodata_marker, or the stored
     /// nodata value. Lines and dense kernels never have any.
-    std::optional<NodataRange> holes = std::nullopt;
+    std::optional<NodataRange> nodata_samples = std::nullopt;
     /// For a bilateral filter: whether a pixel is nodata in all of its channels or in none.
     bool has_whole_pixel_nodata = false;
     /// Whether valid results are known to stay far below device::nodata_marker, so that they need no guard
@@ -178,9 +178,9 @@ struct Stencil {
         return kind == Kind::laplacian || kind == Kind::sharpen || kind == Kind::sobel;
     }
     /// The value of the nodata samples as a float. Not for an exact filter.
-    float hole() const { return values::narrow(holes.value().value); }
-    device::NodataPattern nodata_mode() const {
-        return !holes                   ? device::NodataPattern::none
+    float nodata_value() const { return values::narrow(nodata_samples.value().value); }
+    device::NodataPattern nodata_pattern() const {
+        return !nodata_samples          ? device::NodataPattern::none
                : has_whole_pixel_nodata ? device::NodataPattern::pixels
                                         : device::NodataPattern::samples;
     }

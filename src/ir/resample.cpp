@@ -121,7 +121,8 @@ std::string to_string(const Resample& resample) {
                                                   : fmt::format("to {}x{}", resample.width, resample.height);
     return fmt::format(
         "resize {}, {}{}", target, resize_filter_names.at(static_cast<std::size_t>(resample.filter)),
-        resample.picked > 0 ? fmt::format(", and nearest on the last {}", resample.picked) : "");
+        resample.nearest_channels > 0 ? fmt::format(", and nearest on the last {}", resample.nearest_channels)
+                                      : "");
 }
 
 }  // namespace pixweld

@@ -89,7 +89,7 @@ struct Resample {
     Side unchanged_side = Side::none;
     /// The number of trailing channels that take their nearest source, whatever the filter. They carry
     /// the original samples that a resize with nodata needs.
-    int picked = 0;
+    int nearest_channels = 0;
 
     /// The horizontal and the vertical region of interest. If set, a resize maps their sources to their
     /// results, and ignores its own size.
@@ -101,7 +101,7 @@ struct Resample {
     Resample nearest() const;
 
     /// Whether each result is a bit-for-bit copy of one source.
-    bool copies() const { return filter == ResizeFilter::nearest; }
+    bool only_copies() const { return filter == ResizeFilter::nearest; }
 
     /// Whether it is a resize with a side that follows from the other side or from `scale`.
     bool derives_a_side() const { return kind == Kind::resize && (width == 0 || height == 0); }

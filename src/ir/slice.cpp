@@ -42,9 +42,9 @@ OpChain OpChain::slice(std::ptrdiff_t begin, std::ptrdiff_t end) const {
     part.widening *= widening;
     // If the whole chain copies no channel of a wide type, it rounds them all to float32. A slice that
     // computes must then do the same.
-    if (is_wide(source_type) && std::ranges::max(copies) < 0 && !is_exact() &&
+    if (is_wide(source_type) && std::ranges::max(copied_channels) < 0 && !is_exact() &&
         !std::all_of(first, last, only_moves))
-        std::ranges::fill(part.copies, -1);
+        std::ranges::fill(part.copied_channels, -1);
     return part;
 }
 

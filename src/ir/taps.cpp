@@ -59,7 +59,7 @@ bool AxisMap::has_long_sums() const {
 }
 
 std::shared_ptr<const Taps> taps_of(const AxisMap& map) {
-    auto& recent = made_once([] { return RecentCache<AxisMap, Taps>(taps_cache_bytes); });
+    auto& recent = fork_safe_static([] { return RecentCache<AxisMap, Taps>(taps_cache_bytes); });
     // All threads need the taps of a tall image at the same moment. The lock keeps them from each computing a
     // copy.
     static constinit PerProcess<std::mutex> taps_mutex;

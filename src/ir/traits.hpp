@@ -43,7 +43,7 @@ inline PrimitiveTraits traits_of(const Primitive& primitive) {
             return Traits{Access::stencil, false};
         },
         [](const Resample& resample) {
-            return Traits{Access::resample, resample.copies()};
+            return Traits{Access::resample, resample.only_copies()};
         });
 }
 

@@ -47,7 +47,7 @@ void Builder::filter(Stencil stencil, const BorderSpec& border) {
     begin_arithmetic();
     const int count = color_channels();
     if (!marked_ || stencil.is_fixed_3x3()) {
-        if (marked_) stencil.holes = {device::nodata_marker};
+        if (marked_) stencil.nodata_samples = {device::nodata_marker};
         return add_stencil(std::move(stencil), count, border);
     }
     // A convolution is linear, so the weight that falls on nodata can be summed separately and then given to
@@ -71,10 +71,10 @@ bool Builder::ranks_stored(const BorderSpec& border) const {
 
 void Builder::rank(Stencil stencil, const BorderSpec& border) {
     if (!ranks_stored(border)) begin_arithmetic();
-    stencil.holes = marked_ ? NodataRange{device::nodata_marker} : nodata_range(input_);
+    stencil.nodata_samples = marked_ ? NodataRange{device::nodata_marker} : nodata_range(input_);
     if (!computes_ && is_wide(input_.type))
         stencil.exact_fill = valid_sample(fill_of(border) * white_, input_);
-    if (stencil.holes || stencil.kind == Stencil::Kind::median || stencil.shape != Shape::square)
+    if (stencil.nodata_samples || stencil.kind == Stencil::Kind::median || stencil.shape != Shape::square)
         return add_stencil(std::move(stencil), channels_, border);
     // The minimum or maximum of a square is separable: first down the columns, then along the rows.
     Stencil across = stencil;
@@ -96,7 +96,7 @@ void Builder::leave_exact_ranks() {
     for (GraphNode& node : earlier) {
         if (auto* stencil = std::get_if<Stencil>(&node.primitive)) {
             stencil->exact_fill.reset();
-            if (marked_) stencil->holes = {device::nodata_marker};
+            if (marked_) stencil->nodata_samples = {device::nodata_marker};
         }
         append(std::move(node.primitive), node.channels);
     }
@@ -146,9 +146,9 @@ void Builder::blur(const std::vector<double>& column, const std::vector<double>&
 }
 
 void Builder::resample(const Resample& resample) {
-    const auto add_resamples = [&](int picked) {
+    const auto add_resamples = [&](int nearest_channels) {
         Resample whole = resample;
-        whole.picked = picked;
+        whole.nearest_channels = nearest_channels;
         if (const auto growing = two_pass_resizes_.find(resample_count_++);
             growing != two_pass_resizes_.end()) {
             Resample shrinking = whole;
@@ -157,7 +157,7 @@ void Builder::resample(const Resample& resample) {
         }
         append(whole, channels_);
     };
-    if (resample.copies()) return add_resamples(0);
+    if (resample.only_copies()) return add_resamples(0);
     begin_arithmetic();
     effects_.changes_values = true;
     // With nodata, the last third of the channels holds the originals, which take their nearest source.
@@ -195,7 +195,7 @@ void Builder::bilateral(int radius, double sigma_space, double sigma_color, cons
                     values::bilateral_constants(radius, sigma_space, sigma_color * white_ * gain)};
     const bool by_pixel = begin_mixing();
     begin_arithmetic();
-    if (marked_) stencil.holes = {device::nodata_marker};
+    if (marked_) stencil.nodata_samples = {device::nodata_marker};
     stencil.has_whole_pixel_nodata = by_pixel && color_channels() == 3;
     if (by_pixel) join_color_nodata();
     if (gain != 1) scale(color_channels(), gain);

@@ -30,7 +30,7 @@ void mix_colors(const ColorTransform& color_transform, Builder& image) {
 
 /// Filters the two chroma channels vertically if `down`, and otherwise horizontally.
 Stencil chroma_filter(ChromaTaps taps, bool down) {
-    Stencil stencil{.kind = Stencil::Kind::dense, .count = 2, .fixed = true};
+    Stencil stencil{.kind = Stencil::Kind::dense, .count = 2, .is_chroma_filter = true};
     stencil.constants = taps == ChromaTaps::pair   ? std::vector{0.0F, 0.5F, 0.5F}
                         : taps == ChromaTaps::tent ? std::vector{0.25F, 0.5F, 0.25F}
                                                    : std::vector{0.0F, 0.125F, 0.375F, 0.375F, 0.125F};

@@ -108,7 +108,7 @@ ChannelBounds bounds_after(const Stencil& stencil, ChannelBounds channels) {
 }
 
 ChannelBounds bounds_after(const Resample& resample, ChannelBounds channels) {
-    if (resample.copies()) return channels;
+    if (resample.only_copies()) return channels;
     // The largest sum of the negative weights along one axis, at any ratio and at the edges too.
     const float lobes = resample.filter == ResizeFilter::lanczos ? 0.3F
                         : resample.filter == ResizeFilter::cubic ? 0.15F

@@ -30,8 +30,8 @@ struct FileStatus {
     std::uint64_t size;
     /// When the content was last written, in nanoseconds. Programs can set this to any value.
     std::int64_t modified = 0;
-    std::int64_t changed = 0;  ///< When the content or any attribute last changed.
-    std::uint32_t names = 1;   ///< The number of hard links.
+    std::int64_t changed = 0;      ///< When the content or any attribute last changed.
+    std::uint32_t link_count = 1;  ///< The number of hard links.
 };
 
 /// Follows symbolic links. Unset if the path does not exist or cannot be reached.

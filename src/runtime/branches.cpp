@@ -34,7 +34,7 @@ void run_branches_on(Backend& backend, std::span<const Task> tasks, std::span<co
         executables.push_back(&PipelineAccess::executable(branches[n].pipeline, *plans[n], backend));
     }
     // The executable of a plan that converts on the host is a wrapper, which the backend cannot look into.
-    if (std::ranges::none_of(plans, &Plan::narrows))
+    if (std::ranges::none_of(plans, &Plan::converts_on_host))
         return backend.run_branches(chains, executables, tasks, options);
     for (std::size_t n = 0; n < branches.size(); ++n) executables[n]->run({&tasks[n], 1}, options);
 }

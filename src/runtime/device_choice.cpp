@@ -64,9 +64,11 @@ public:
         return std::make_unique<FallbackExecutable>(choice_, chain);
     }
 
-    void run_branches(std::span<const OpChain* const> chains, std::span<const Executable* const> executables,
-                      std::span<const Task> tasks, const RunOptions& options) override {
-        choice_.backend->run_branches(chains, executables, tasks, options);
+    /// The branches run one by one, because each executable falls back by itself.
+    void run_branches(std::span<const OpChain* const> /*chains*/,
+                      std::span<const Executable* const> executables, std::span<const Task> tasks,
+                      const RunOptions& options) override {
+        for (std::size_t n = 0; n < tasks.size(); ++n) executables[n]->run(tasks.subspan(n, 1), options);
     }
     std::string describe(const Plan& plan, Size size) const override {
         return choice_.backend->describe(plan, size);
@@ -105,7 +107,8 @@ DeviceChoice choose_device(std::span<const Plan* const> plans, std::span<const T
         return {open_cpu()};
     }
     // A GPU that the user named needs no estimate.
-    const bool on_gpu = !is_automatic || wants_gpu(device, estimate_times(plans, tasks, threads));
+    const bool on_gpu =
+        !is_automatic || (wants_gpu(device, estimate_times(plans, tasks, threads)) && !avoids_gpus());
     if (!on_gpu) return {open_cpu()};
     // There is no work yet, as this only opens the device. Failures while it runs are for the caller to
     // handle.

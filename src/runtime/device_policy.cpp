@@ -28,7 +28,7 @@ struct AvoidanceReason {
 };
 
 AvoidanceReason& avoidance_reason() {
-    return made_once([] { return AvoidanceReason(); });
+    return fork_safe_static([] { return AvoidanceReason(); });
 }
 
 /// The calling thread's current GPU if it matters for `device`, and otherwise -1.
@@ -80,10 +80,11 @@ OpenDevice DevicePolicy::run(bool on_gpu, const std::function<void(const OpenDev
 
 void DevicePolicy::fall_back(const std::exception& error) {
     if (!is_automatic()) throw;
+    // While GPUs are avoided, further errors only follow from the one that started it.
+    const bool is_new_failure = !avoids_gpus();
     avoid_gpus(error);
     const std::lock_guard lock(mutex_);
-    // A failure of a GPU that had opened says more than an earlier failure to open it.
-    if (!fallback_ || gpu_was_open_ != fallback_->gpu_was_open) fallback_ = {error.what(), gpu_was_open_};
+    if (!fallback_ || is_new_failure) fallback_ = {error.what(), gpu_was_open_};
 }
 
 std::optional<Fallback> DevicePolicy::fallback() const {

@@ -69,9 +69,10 @@ View floats_like(ConstView view, Buffer& buffer) {
     return contiguous_like(view, buffer.reserve(contiguous_size(view)), Memory::host);
 }
 
-class Narrowing final : public Executable {
+class HostConversion final : public Executable {
 public:
-    Narrowing(const Plan& plan, std::unique_ptr<Executable> inner) : plan_(plan), inner_(std::move(inner)) {}
+    HostConversion(const Plan& plan, std::unique_ptr<Executable> inner)
+        : plan_(plan), inner_(std::move(inner)) {}
 
     void run(std::span<const Task> tasks, const RunOptions& options) const override {
         for (const Task& task : tasks) {
@@ -107,8 +108,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executable> narrowing(const Plan& plan, std::unique_ptr<Executable> inner) {
-    return std::make_unique<Narrowing>(plan, std::move(inner));
+std::unique_ptr<Executable> with_host_conversion(const Plan& plan, std::unique_ptr<Executable> inner) {
+    return std::make_unique<HostConversion>(plan, std::move(inner));
 }
 
 }  // namespace pixweld

@@ -9,6 +9,6 @@
 namespace pixweld {
 
 /// Wraps `inner`, which runs the chain of a `plan` that `converts_on_host`. The plan must outlive the result.
-std::unique_ptr<Executable> narrowing(const Plan& plan, std::unique_ptr<Executable> inner);
+std::unique_ptr<Executable> with_host_conversion(const Plan& plan, std::unique_ptr<Executable> inner);
 
 }  // namespace pixweld

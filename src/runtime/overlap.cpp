@@ -22,7 +22,7 @@ struct Rows {
     std::int64_t count;
 
     static Rows of(const ConstView& view, int plane) {
-        const auto [data, pitch] = place_of(view, plane);
+        const auto [data, pitch] = plane_location(view, plane);
         const std::int64_t count = plane_rows(view.format, plane, view.height);
         return {reinterpret_cast<std::intptr_t>(data) + std::min<std::int64_t>(pitch * (count - 1), 0),
                 plane_row_size(view.format, plane, view.width), std::abs(pitch), count};

@@ -68,7 +68,8 @@ public:
         std::unique_ptr<Executable>& executable = executables_[{&plan, &backend}];
         if (!executable) {
             std::unique_ptr<Executable> made = backend.prepare(plan.chain);
-            executable = plan.narrows() ? narrowing(plan, std::move(made)) : std::move(made);
+            executable =
+                plan.converts_on_host() ? with_host_conversion(plan, std::move(made)) : std::move(made);
         }
         return *executable;
     }

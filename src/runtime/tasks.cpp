@@ -43,7 +43,7 @@ BasicView<Data> checked_view(BasicView<Data> view, std::string_view role) {
     std::int64_t rows = view.height;
     for (int n = 1; n < std::min(plane_count(view.format), 3); ++n) {
         BasicPlane<Data>& plane = view.planes[n - 1];
-        const BasicPlane<Data> before = place_of(view, n - 1);
+        const BasicPlane<Data> before = plane_location(view, n - 1);
         if (plane.data == nullptr && before.pitch < 0)
             throw UsageError(fmt::format("the {} is bottom-up, so it must say where its planes are", role));
         if (plane.data == nullptr) plane.data = bytes_at(before.data) + rows * before.pitch;
@@ -79,7 +79,7 @@ bool views_overlap(const ConstView& a, const ConstView& b) {
     return planes_overlap(a, b, /*is_same_view=*/false);
 }
 
-std::size_t extent_of(ConstView view) {
+std::size_t checked_byte_span(ConstView view) {
     view.data = &view;  // Only distances matter, so any address that is not null will do.
     for (auto& plane : view.planes) plane.data = nullptr;
     view = checked_view(view, "view");
@@ -92,7 +92,7 @@ std::size_t extent_of(ConstView view) {
     return bytes_spanned(view);
 }
 
-void check_apart(std::span<const ConstView> inputs, std::span<const View> outputs) {
+void check_batch_overlaps(std::span<const ConstView> inputs, std::span<const View> outputs) {
     if (inputs.size() < 2) return;
     std::vector<Task> tasks;
     tasks.reserve(inputs.size());

@@ -16,9 +16,9 @@ bool views_overlap(const ConstView& a, const ConstView& b);
 
 /// The bytes that `view` would span if its planes followed each other. Throws a UsageError if it is
 /// impossible.
-std::size_t extent_of(ConstView view);
+std::size_t checked_byte_span(ConstView view);
 
 /// Throws a UsageError if an output overlaps an image of the batch other than its own input.
-void check_apart(std::span<const ConstView> inputs, std::span<const View> outputs);
+void check_batch_overlaps(std::span<const ConstView> inputs, std::span<const View> outputs);
 
 }  // namespace pixweld

@@ -48,7 +48,7 @@ Workload workload_of(const Plan& plan, double pixels, Size size) {
             const Size after = resample->size_after(size);
             current_pixels *= area_of(after) / area_of(size);
             size = after;
-            touched = resample->copies() ? current_pixels : std::max(touched, current_pixels);
+            touched = resample->only_copies() ? current_pixels : std::max(touched, current_pixels);
         }
         workload.instructions += (touched - pixels) * chain.cost_at(n);
         if (chain.stencil_at(n) != nullptr) workload.stencil_instructions += touched * chain.cost_at(n);

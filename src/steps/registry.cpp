@@ -19,7 +19,7 @@ namespace {
 
 const std::vector<StepDefinition>& definitions() {
     // The list is never destroyed: pipelines point into it, and may be in use while the process exits.
-    return made_once([] {
+    return fork_safe_static([] {
         std::vector<StepDefinition> steps;
         for (const auto family : step_families) std::ranges::move(family(), std::back_inserter(steps));
         std::ranges::for_each(steps, add_units);

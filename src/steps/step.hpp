@@ -96,7 +96,7 @@ struct Slider {
     double step = 0;
     Side side = Side::none;                       ///< If set, `high` is a multiple of that side of the input.
     std::vector<std::string_view> excludes = {};  ///< Parameters that cannot be given along with this one.
-    std::string_view less = {};                   ///< A parameter whose value is subtracted from `high`.
+    std::string_view reduced_by = {};             ///< A parameter whose value is subtracted from `high`.
     std::vector<double> stops = {};               ///< The only values to offer, in place of a range.
 };
 

@@ -15,7 +15,7 @@ std::size_t Scanner::position() {
 }
 
 bool Scanner::next_is_one_of(std::string_view symbols) {
-    return !at_end() && mentions(symbols, text_.substr(next_, 1));
+    return !at_end() && has_substring(symbols, text_.substr(next_, 1));
 }
 
 bool Scanner::accept(char symbol) {

@@ -69,6 +69,11 @@ TEST(CpuDescribe, AResizeFeedsTheNextNodeInCache) {
               "bytes moved: 15000 (12000 read, 3000 written)\n");
 }
 
+TEST(CpuDescribe, NeedsNoTapsSoTheLargestSizeIsNoProblem) {
+    EXPECT_THAT(cpu_plan("resize(2000000000, 2)", "gray", "gray", {64, 2}),
+                EndsWith("bytes moved: 4000000128 (128 read, 4000000000 written)\n"));
+}
+
 TEST(CpuDescribe, ACropReadsOnlyItsRegionAndKeepsTheTable) {
     EXPECT_THAT(cpu_plan("crop(10, 10, 20, 20) | gamma(2)", "gray", "gray", {100, 100}),
                 AllOf(HasSubstr("  apply   crop 20x20 at (10, 10)\n  table   tone Power("),

@@ -93,12 +93,12 @@ float weighted_sum(const Neighbourhood& at) {
 /// The minimum, median or maximum of a window, without its nodata samples. -0 ranks below +0.
 float ranked(const Neighbourhood& at) {
     const Stencil& stencil = at.stencil;
-    if (stencil.holes && at(0, 0) == stencil.hole()) return stencil.hole();
+    if (stencil.nodata_samples && at(0, 0) == stencil.nodata_value()) return stencil.nodata_value();
     std::vector<float> cells;
     for (int dx = -stencil.radius_x; dx <= stencil.radius_x; ++dx) {
         const int column_radius = device::column_radius(stencil.shape, stencil.radius_y, dx);
         for (int dy = -column_radius; dy <= column_radius; ++dy) {
-            if (stencil.holes && at(dx, dy) == stencil.hole()) continue;
+            if (stencil.nodata_samples && at(dx, dy) == stencil.nodata_value()) continue;
             if (std::isnan(cells.emplace_back(at(dx, dy)))) return NAN;
         }
     }
@@ -137,8 +137,9 @@ void bilateral(const Neighbourhood& at, float* result) {
 template <class Function>
 float stencil(const Neighbourhood& at) {
     const float* constants = at.stencil.constants.data();
-    return at.stencil.holes ? device::apply_around_nodata<Function>(at, at.stencil.hole(), constants)
-                            : Function::apply(at, constants);
+    return at.stencil.nodata_samples
+               ? device::apply_around_nodata<Function>(at, at.stencil.nodata_value(), constants)
+               : Function::apply(at, constants);
 }
 
 float filtered(const Neighbourhood& at) {
@@ -202,17 +203,17 @@ FloatImage resampled_image(const Resample& resample, const FloatImage& before) {
     }
     const AxisMap across = resample.across({before.width, before.height});
     const AxisMap down = resample.down({before.width, before.height});
-    const auto along = resample.copies()                                ? resampled<void>
+    const auto along = resample.only_copies()                           ? resampled<void>
                        : across.has_long_sums() || down.has_long_sums() ? resampled<double>
                                                                         : resampled<float>;
     FloatImage after = along(along(before, down, /*down=*/true), across, /*down=*/false);
-    // The last `picked` channels come from the nearest source pixel, unfiltered.
-    if (resample.picked == 0) return after;
+    // The last `nearest_channels` channels come from the nearest source pixel, unfiltered.
+    if (resample.nearest_channels == 0) return after;
     const FloatImage nearest =
         along(along(before, resample.nearest().down({before.width, before.height}), /*down=*/true),
               resample.nearest().across({before.width, before.height}), /*down=*/false);
     for (std::size_t n = 0; n < after.samples.size(); ++n) {
-        if (static_cast<int>(n % after.channels) >= after.channels - resample.picked)
+        if (static_cast<int>(n % after.channels) >= after.channels - resample.nearest_channels)
             after.samples[n] = nearest.samples[n];
     }
     return after;
@@ -244,8 +245,8 @@ void filter_pixel(const FloatImage& image, const Stencil& stencil, std::int64_t 
     if (stencil.kind == Stencil::Kind::bilateral) {
         using enum device::NodataPattern;
         const std::array by_nodata = {bilateral<none>, bilateral<pixels>, bilateral<samples>};
-        return by_nodata.at(static_cast<std::size_t>(stencil.nodata_mode()))({image, stencil, x, y, 0},
-                                                                             result);
+        return by_nodata.at(static_cast<std::size_t>(stencil.nodata_pattern()))({image, stencil, x, y, 0},
+                                                                                result);
     }
     for (int n = 0; n < stencil.count; ++n) result[n] = filtered({image, stencil, x, y, n});
 }
@@ -299,12 +300,12 @@ void run_on_ordinals(OpChain chain, const TestImage& input, TestImage& output) {
     };
     std::vector<double> samples = input.samples();
     std::vector<double> order = samples;
-    std::optional<NodataRange> holes;
+    std::optional<NodataRange> nodata_samples;
     for (const Operation& operation : chain.operations) {
         if (const auto* select = std::get_if<Select>(&operation.primitive)) order.push_back(select->fill);
         if (const auto* stencil = std::get_if<Stencil>(&operation.primitive)) {
             order.push_back(stencil->exact_fill.value());
-            holes = stencil->holes;
+            nodata_samples = stencil->nodata_samples;
         }
     }
     std::erase_if(order, [](double sample) { return std::isnan(sample); });
@@ -315,13 +316,14 @@ void run_on_ordinals(OpChain chain, const TestImage& input, TestImage& output) {
                    : static_cast<float>(std::ranges::lower_bound(order, sample, precedes) - order.begin());
     };
     // Nodata gets the rank -1.
-    for (double& sample : samples) sample = holes && holes->contains(sample) ? -1 : rank_of(sample);
+    for (double& sample : samples)
+        sample = nodata_samples && nodata_samples->contains(sample) ? -1 : rank_of(sample);
     for (Operation& operation : chain.operations) {
         if (auto* select = std::get_if<Select>(&operation.primitive)) select->fill = rank_of(select->fill);
         if (auto* stencil = std::get_if<Stencil>(&operation.primitive)) {
             stencil->fill = stencil->last_fill =
                 rank_of(std::exchange(stencil->exact_fill, std::nullopt).value());
-            if (holes) stencil->holes = {-1};
+            if (nodata_samples) stencil->nodata_samples = {-1};
         }
     }
     const auto height = static_cast<int>(input.size().height);
@@ -330,7 +332,7 @@ void run_on_ordinals(OpChain chain, const TestImage& input, TestImage& output) {
     samples = ranks.samples();
     for (double& sample : samples) {
         if (!std::isnan(sample))
-            sample = sample < 0 ? holes.value().value : order[static_cast<std::size_t>(sample)];
+            sample = sample < 0 ? nodata_samples.value().value : order[static_cast<std::size_t>(sample)];
     }
     output.set_samples(samples);
 }
@@ -344,14 +346,15 @@ void run_interleaved(const OpChain& chain, const TestImage& input, TestImage& ou
     run_pointwise(image.view(), task.output, chain.widening);
 
     // Channels that the chain only copies are overwritten with the input's stored bits.
-    if (std::ranges::max(chain.copies) < 0) return;
+    if (std::ranges::max(chain.copied_channels) < 0) return;
     const std::size_t size = size_of(chain.source_type);
     const std::vector<float> origins = origins_of(chain, input.size());
-    for (std::size_t channel = 0; channel < chain.copies.size(); ++channel) {
-        for (std::int64_t pixel = 0; chain.copies[channel] >= 0 && pixel < output.pixels(); ++pixel) {
+    for (std::size_t channel = 0; channel < chain.copied_channels.size(); ++channel) {
+        for (std::int64_t pixel = 0; chain.copied_channels[channel] >= 0 && pixel < output.pixels();
+             ++pixel) {
             const auto origin = static_cast<std::int64_t>(origins[pixel]);
             std::memcpy(&output.bytes[output.offset_of(pixel) + channel * size],
-                        &input.bytes[input.offset_of(origin) + chain.copies[channel] * size],
+                        &input.bytes[input.offset_of(origin) + chain.copied_channels[channel] * size],
                         size * chain.widening);
         }
     }

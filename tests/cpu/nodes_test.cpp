@@ -70,6 +70,7 @@ void run_in_tiles(const Trial& trial, const Task& task, Random& random) {
     for (const auto& node : nodes)
         bound.push_back({node.get(), node->geometry_for(bound.empty() ? size_of(task.input)
                                                                       : bound.back().geometry.output)});
+    for (cpu::BoundNode& each : bound) each.node->load_taps(each.geometry);
     const auto packer_for = [](const Arrangement& arrangement) {
         return arrangement.packing == nullptr
                    ? nullptr
@@ -153,7 +154,8 @@ TEST(CpuNodes, NoNodeReadsBeyondItsRequiredInput) {
         if (chain.is_interleaved() && !chain.resamples()) continue;
         Size size = scenario.input_size;
         for (const auto& node : cpu::nodes_of(chain, best_routines())) {
-            const cpu::NodeGeometry geometry = node->geometry_for(size);
+            cpu::NodeGeometry geometry = node->geometry_for(size);
+            node->load_taps(geometry);
             // The YUV reading node takes its input from memory, and not through Input::read.
             if (cpu::yuv_reading_operations(node->chain()) == 0) run_fenced(*node, geometry, random);
             size = geometry.output;

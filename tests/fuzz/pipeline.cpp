@@ -20,7 +20,7 @@ bool same_value(const pixweld::Literal& a, const pixweld::Literal& b) {
 
 bool pipeline(std::string_view input) {
     // The name of a file of weights must not lead out of the current folder.
-    if (pixweld::mentions(input, "/")) return false;
+    if (pixweld::has_substring(input, "/")) return false;
     std::vector<pixweld::Step> steps;
     try {
         steps = pixweld::parse_pipeline(input, pixweld::read_kernel);

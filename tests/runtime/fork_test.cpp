@@ -67,7 +67,7 @@ TEST(Fork, TheChildFindsLocksFreeAndChangesComplete) {
 
 TEST(Fork, TheChildFindsAValueThatWasBeingMade) {
     std::atomic<bool> has_begun = false;
-    const auto value = [&] { return pixweld::made_once([&] { return compute_slowly(has_begun); }); };
+    const auto value = [&] { return pixweld::fork_safe_static([&] { return compute_slowly(has_begun); }); };
     const std::jthread other(value);
     while (!has_begun) std::this_thread::yield();
     EXPECT_TRUE(holds_in_a_child([&] { return value() == 7; }));

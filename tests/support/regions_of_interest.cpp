@@ -51,9 +51,9 @@ void expect_rois_match_whole(Random& random, const std::string& text, const Test
         TestImage result(size.width, size.height, output);
         narrowed.run(source.view(), result.view(), {.device = device});
 
-        const TestImage found = gathered(result, IntervalSet({{roi.x, roi.x + columns.size()}}),
-                                         IntervalSet({{roi.y, roi.y + rows.size()}}));
-        ASSERT_TRUE(found.has_bytes_of(gathered(whole, IntervalSet({columns}), IntervalSet({rows}))))
+        const TestImage found = gathered(result, IntervalSet(Interval{roi.x, roi.x + columns.size()}),
+                                         IntervalSet(Interval{roi.y, roi.y + rows.size()}));
+        ASSERT_TRUE(found.has_bytes_of(gathered(whole, IntervalSet(columns), IntervalSet(rows))))
             << fmt::format("{}, columns {} to {}, rows {} to {}", text, columns.begin, columns.end,
                            rows.begin, rows.end);
     }

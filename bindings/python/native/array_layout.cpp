@@ -179,7 +179,7 @@ ArrayLayout input_layout(std::span<const std::int64_t> shape, SampleType element
             "white, or leave the array its type's white and give levels with units='stored'",
             *format.nodata, white));
     }
-    settle_input_yuv(format, layout.size, options);
+    set_input_yuv(format, layout.size, options);
     validate(layout.size.width, layout.size.height, format);
     return layout;
 }
@@ -196,7 +196,7 @@ Format result_format(const Pipeline& pipeline, const Format& input, const Keywor
     }
     format.type = options.type.value_or(format.type);
     format.planar = false;
-    settle_result_samples(pipeline, input, format, options);
+    set_result_alpha_and_white(pipeline, input, format, options);
     if (options.out_nodata && !input.nodata) throw UsageError("out_nodata needs nodata");
     if (input.nodata && format.packing == nullptr)
         format.nodata = options.out_nodata.value_or(format.nodata.value_or(*input.nodata));
@@ -213,7 +213,7 @@ ArrayLayout result_layout(const Pipeline& pipeline, const ArrayLayout& input, co
 }
 
 ArrayLayout result_layout_for(Format format, Size size, const ArrayLayout& input, const Keywords& keywords) {
-    settle_result_yuv(input.format, format, size, keywords.common);
+    set_result_yuv(input.format, format, size, keywords.common);
     ArrayLayout result{{}, format.type, format, size, input.batched};
     validate(result.size.width, result.size.height, format);
     result.shape.reserve(4);

@@ -85,7 +85,7 @@ public:
     nb::list run(std::uintptr_t stream, bool may_overlap) const {
         {
             const GilRelease gil_release;
-            if (may_overlap) check_apart(inputs_, outputs_);
+            if (may_overlap) check_batch_overlaps(inputs_, outputs_);
             const RunOptions options{keywords_.common.device, keywords_.common.threads,
                                      reinterpret_cast<void*>(stream)};
             array_plan_images_.empty() ? pipeline_.run(inputs_, outputs_, options)
@@ -129,7 +129,7 @@ private:
         Format format = array_plan_->result_format();
         result_sample_info_ = array_plan_->result_sample_info();
         if (named) {
-            const Pipeline& copy = made_once([] { return Pipeline(); });
+            const Pipeline& copy = fork_safe_static([] { return Pipeline(); });
             format = result_format(copy, format, keywords);
             add_warnings(copy.warnings(array_plan_->result_format(), format));
             result_sample_info_.nodata_pixel.clear();

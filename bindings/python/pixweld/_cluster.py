@@ -37,13 +37,13 @@ def _parts(sizes: Mapping[int, int], threads: int) -> list[list[int]]:
 
 
 def _run_part(
-    text: str, keywords: Mapping[str, Any], jobs: "list[_native.Job]", neighbours: bytes, version: str
+    text: str, keywords: Mapping[str, Any], jobs: "list[_native.Job]", siblings: bytes, version: str
 ) -> Report:
-    """Runs on a worker. `neighbours` is the lists of neighbouring inputs, joined by zero bytes."""
+    """Runs on a worker. `siblings` is the lists of inputs that share a folder, joined by zero bytes."""
     if version != _native.version:
         raise UsageError(f"a worker has pixweld {_native.version}, but the client has {version}")
     runner = _native.Runner(cached_pipeline(text), translate(RunKeywords, keywords))
-    return report_of(lambda: runner.run_jobs(jobs, neighbours.split(b"\0")))
+    return report_of(lambda: runner.run_jobs(jobs, siblings.split(b"\0")))
 
 
 def _with_listed_paths(listed: FileResult, done: FileResult) -> FileResult:
@@ -68,7 +68,7 @@ def run_on_cluster(
         raise UsageError(
             "in_place cannot go with a client: after a worker's death, files would be done twice"
         )
-    listing, neighbours, notes, passed_over = runner.list_jobs(inputs, output)
+    listing, siblings, notes, passed_over = runner.list_jobs(inputs, output)
     files = [FileResult(*fields) for fields, _ in listing]
     jobs = {number: job for number, (_, job) in enumerate(listing) if job is not None}
 
@@ -83,7 +83,7 @@ def run_on_cluster(
     errors: list[BaseException] = []
     pending = {}
     # Every part may need the names of all inputs. As a future, they are sent to each worker only once.
-    names = client.submit(bytes, b"\0".join(neighbours), pure=False)
+    names = client.submit(bytes, b"\0".join(siblings), pure=False)
     try:
         for part in parts:
             arguments = text, keywords, [jobs[number] for number in part], names, _native.version

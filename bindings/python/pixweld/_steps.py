@@ -58,13 +58,14 @@ def bilateral(
     """Smooths and keeps edges: a mean whose weights fall with distance and with the Euclidean difference
     in colour, each as a Gaussian.
 
-    radius: a number that is whole and from 0 to 127; of the square window
+    radius: a number that is whole and from 0 to 127; the radius of the square window
     sigma_space: a number above 0; the standard deviation of distance, in pixels
     sigma_color: a number above 0; the standard deviation of colour, as a level
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step(
         "bilateral",
@@ -83,14 +84,15 @@ def box(
     fill: float = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """The mean of a window. Alpha is filtered too, and colour is weighed by it.
+    """The mean of a window. Alpha is filtered too, and colour is weighted by alpha.
 
-    size: a number that is odd and from 1 to 255, or a list of two: width and height; of the window, in
-        pixels
+    size: a number that is odd and from 1 to 255, or a list of two: width and height; the side of the
+        window, in pixels
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("box", size=size, border=border, fill=fill, units=units)
 
@@ -112,8 +114,9 @@ def clamp(
 
     low: a number, inf or -inf; the lowest level kept
     high: a number, inf or -inf; the highest level kept; white if left out, in any units
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("clamp", low=low, high=high, units=units)
 
@@ -128,8 +131,9 @@ def color_matrix(
     matrix: a list of equally long lists of numbers; a column for each colour channel of the input
     offset: a number, or a list with one for each colour channel; the level added to the result, where a
         list has one for each row
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("color_matrix", matrix=matrix, offset=offset, units=units)
 
@@ -147,8 +151,9 @@ def convolve(
         weights, row by row from the top
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("convolve", kernel=kernel, border=border, fill=fill, units=units)
 
@@ -159,14 +164,15 @@ def correlate(
     fill: float = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """Correlates as scipy.ndimage does: convolve, with the kernel turned by 180 degrees.
+    """Correlates as scipy.ndimage does: convolve, with the kernel rotated by 180 degrees.
 
     kernel: a list of equally long lists of numbers, or the name of a text file, up to 255x255; the
         weights, row by row from the top
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("correlate", kernel=kernel, border=border, fill=fill, units=units)
 
@@ -174,8 +180,8 @@ def correlate(
 def crop(x: float, y: float, width: float, height: float) -> Pipeline:
     """Keeps a rectangle, which must lie within the image.
 
-    x: a number that is whole and from 0 to 2147483647; its first column, from 0
-    y: a number that is whole and from 0 to 2147483647; its first row, from 0
+    x: a number that is whole and from 0 to 2147483647; the first column, counted from 0
+    y: a number that is whole and from 0 to 2147483647; the first row, counted from 0
     width: a number that is whole and from 1 to 2147483647; in pixels
     height: a number that is whole and from 1 to 2147483647; in pixels
     """
@@ -189,14 +195,15 @@ def dilate(
     fill: float = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """The highest sample of a window, in every channel, alpha too. NaN where the window has one.
+    """The highest sample of a window, in every channel, alpha too. A NaN in the window gives NaN.
 
-    size: a number that is odd and from 1 to 31; of the window, in pixels
+    size: a number that is odd and from 1 to 31; the side of the window, in pixels
     shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("dilate", size=size, shape=shape, border=border, fill=fill, units=units)
 
@@ -208,14 +215,15 @@ def erode(
     fill: float = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """The lowest sample of a window, in every channel, alpha too. NaN where the window has one.
+    """The lowest sample of a window, in every channel, alpha too. A NaN in the window gives NaN.
 
-    size: a number that is odd and from 1 to 31; of the window, in pixels
+    size: a number that is odd and from 1 to 31; the side of the window, in pixels
     shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("erode", size=size, shape=shape, border=border, fill=fill, units=units)
 
@@ -223,7 +231,7 @@ def erode(
 def exposure(gain: float) -> Pipeline:
     """Brightens or darkens: x * gain.
 
-    gain: a number; 2 is one stop brighter
+    gain: a number; the factor; 2 is one stop brighter
     """
     return step("exposure", gain=gain)
 
@@ -237,9 +245,9 @@ def flip(direction: Literal["horizontal", "vertical"]) -> Pipeline:
 
 
 def gamma(g: float) -> Pipeline:
-    """Raises to the power 1/g. Negative values mirror.
+    """Raises to the power 1/g. For negative values, the curve is mirrored.
 
-    g: a number above 0; above 1 lifts the shadows
+    g: a number above 0; the gamma; above 1 lifts the shadows
     """
     return step("gamma", g=g)
 
@@ -251,15 +259,16 @@ def gaussian(
     fill: float = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """A Gaussian blur, sampled and normalised. Alpha is filtered too, and colour is weighed by it.
+    """A Gaussian blur, sampled and normalised. Alpha is filtered too, and colour is weighted by alpha.
 
     sigma: a number above 0 and up to 200; the standard deviation, in pixels
-    radius: a number that is whole and from 0 to 1000, or auto; where the weights end; auto is ceil(3
-        sigma)
+    radius: a number that is whole and from 0 to 1000, or auto; the radius at which the weights end; auto
+        is ceil(3 sigma)
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("gaussian", sigma=sigma, radius=radius, border=border, fill=fill, units=units)
 
@@ -288,8 +297,9 @@ def laplacian(
 
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("laplacian", border=border, fill=fill, units=units)
 
@@ -299,12 +309,13 @@ def linear(
     offset: ArrayLike = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """x * scale + offset.
+    """Multiplies and adds: x * scale + offset.
 
     scale: a number, or a list with one for each colour channel; the factor
     offset: a number, or a list with one for each colour channel; the level added
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("linear", scale=scale, offset=offset, units=units)
 
@@ -316,14 +327,15 @@ def median(
     fill: float = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """The median of a window, in every channel, alpha too. NaN where the window has one.
+    """The median of a window, in every channel, alpha too. A NaN in the window gives NaN.
 
-    size: a number that is odd and from 1 to 31; of the window, in pixels
+    size: a number that is odd and from 1 to 31; the side of the window, in pixels
     shape: one of square, cross, disk; a disk of radius r has the cells with dx^2 + dy^2 <= r^2 + r
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("median", size=size, shape=shape, border=border, fill=fill, units=units)
 
@@ -333,14 +345,15 @@ def normalize(
     std: ArrayLike,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """(x - mean) / std, as a model expects its input. The result is f32, unless a type is named or the
-    output holds only integers.
+    """Computes (x - mean) / std, as a model expects its input. The result is f32, unless a type is named
+    or the output holds only integers.
 
     mean: a number, or a list with one for each colour channel; the level that becomes 0
     std: a number other than 0, or a list with one for each colour channel; the difference of levels that
         becomes 1
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("normalize", mean=mean, std=std, units=units)
 
@@ -352,21 +365,22 @@ def resize(
     scale: float | Literal["auto"] = "auto",
 ) -> Pipeline:
     """Changes the size, at any ratio on each axis. The filter widens when it reduces, so nothing aliases.
-    Alpha is filtered too, and colour is weighed by it.
+    Alpha is filtered too, and colour is weighted by alpha.
 
-    width: a number that is whole and from 1 to 2147483647, or auto; auto keeps the aspect
-    height: a number that is whole and from 1 to 2147483647, or auto; auto keeps the aspect
+    width: a number that is whole and from 1 to 2147483647, or auto; in pixels; auto keeps the aspect ratio
+    height: a number that is whole and from 1 to 2147483647, or auto; in pixels; auto keeps the aspect
+        ratio
     filter: one of lanczos, cubic, linear, area, nearest; cubic is Catmull-Rom, area the exact coverage,
         and nearest copies samples
-    scale: a number above 0, or auto; of both sides, in place of a size
+    scale: a number above 0, or auto; the factor for both sides, in place of a size
     """
     return step("resize", width=width, height=height, filter=filter, scale=scale)
 
 
 def rotate(degrees: float) -> Pipeline:
-    """Turns the image clockwise.
+    """Rotates the image clockwise.
 
-    degrees: a number that is 90, 180 or 270; clockwise
+    degrees: a number that is 90, 180 or 270; the angle, clockwise
     """
     return step("rotate", degrees=degrees)
 
@@ -377,13 +391,14 @@ def sharpen(
     fill: float = 0,
     units: Literal["auto", "fraction", "stored"] = "auto",
 ) -> Pipeline:
-    """x - amount * laplacian.
+    """Sharpens by subtracting the Laplacian: x - amount * laplacian.
 
-    amount: a number; 0 changes nothing
+    amount: a number; the strength; 0 changes nothing
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("sharpen", amount=amount, border=border, fill=fill, units=units)
 
@@ -397,18 +412,20 @@ def sobel(
 
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("sobel", border=border, fill=fill, units=units)
 
 
 def threshold(t: float, units: Literal["auto", "fraction", "stored"] = "auto") -> Pipeline:
-    """White where x > t, else 0. NaN stays NaN.
+    """Gives white where x > t, and 0 elsewhere. NaN stays NaN.
 
     t: a number; the highest level that gives 0
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("threshold", t=t, units=units)
 
@@ -437,7 +454,7 @@ def transfer(
     target: Literal["linear", "srgb", "bt709", "pq", "hlg"],
 ) -> Pipeline:
     """Converts between transfer curves. bt709 is the camera curve, linear 1 is 10,000 cd/m2 for pq, and
-    hlg has no OOTF. Negative values mirror.
+    hlg has no OOTF. For negative values, the curve is mirrored.
 
     source: one of linear, srgb, bt709, pq, hlg; the input's curve
     target: one of linear, srgb, bt709, pq, hlg; the result's curve
@@ -455,10 +472,11 @@ def unsharp(
     """Sharpens by x + amount * (x - gaussian), on each colour channel alone.
 
     sigma: a number above 0 and up to 200; the standard deviation, in pixels
-    amount: a number; 0 changes nothing
+    amount: a number; the strength; 0 changes nothing
     border: one of replicate, reflect, mirror, wrap, constant; what lies beyond the image
     fill: a number; the level of a constant border
-    units: one of auto, fraction, stored; of the levels: white is 1 in a fraction, and stored means the
-        input's own numbers; auto is fraction, but refuses a level far beyond an image of integers
+    units: one of auto, fraction, stored; the units of the levels: in a fraction white is 1, and stored
+        means the input's stored values; auto is fraction, but refuses a level far beyond the range of an
+        integer image
     """
     return step("unsharp", sigma=sigma, amount=amount, border=border, fill=fill, units=units)

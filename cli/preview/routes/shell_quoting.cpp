@@ -12,7 +12,7 @@ namespace {
 
 std::string shell_word(const std::string& word) {
     const auto is_plain = [](char symbol) {
-        return is_letter(symbol) || is_digit(symbol) || mentions("+,-./:", {&symbol, 1});
+        return is_letter(symbol) || is_digit(symbol) || has_substring("+,-./:", {&symbol, 1});
     };
     if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
 
@@ -25,7 +25,8 @@ std::string shell_word(const std::string& word) {
         }
         return "$'" + inner + "'";
     }
-    if (mentions(word, "'") && word.find_first_of("\"$`\\!") == std::string::npos) return '"' + word + '"';
+    if (has_substring(word, "'") && word.find_first_of("\"$`\\!") == std::string::npos)
+        return '"' + word + '"';
     for (const char symbol : word) inner += symbol == '\'' ? "'\\''" : std::string(1, symbol);
     return "'" + inner + "'";
 }

@@ -10,8 +10,9 @@ Json describe_slider(const Slider* slider) {
     // The side is sent as an index into [width, height].
     const Json side =
         slider->side == Slider::Side::none ? Json() : Json(slider->side == Slider::Side::width ? 0 : 1);
-    return {{"low", slider->low},           {"high", slider->high}, {"step", slider->step},  {"side", side},
-            {"excludes", slider->excludes}, {"less", slider->less}, {"stops", slider->stops}};
+    return {{"low", slider->low},    {"high", slider->high},         {"step", slider->step},
+            {"side", side},          {"excludes", slider->excludes}, {"less", slider->reduced_by},
+            {"stops", slider->stops}};
 }
 
 }  // namespace

@@ -178,7 +178,7 @@ bool is_printable(std::string_view bytes) {
 Tag::Describes subject_of_text(std::string_view content) {
     constexpr std::array words = {"pixel", "width", "resolution", "scale"};
     const std::string lower = lower_case(content);
-    const auto is_in_text = [&](const char* word) { return mentions(lower, word); };
+    const auto is_in_text = [&](const char* word) { return has_substring(lower, word); };
     return std::ranges::any_of(words, is_in_text) ? pixel_positions : nothing_that_changes;
 }
 

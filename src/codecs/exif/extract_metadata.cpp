@@ -196,7 +196,7 @@ void mark_placeholder_resolution(std::vector<Tag>& tags) {
         }
         // ImageJ names units that TIFF lacks, such as the micrometre, in its description.
         if (tag.number == Tag::description)
-            describes_unit |= is_imagej(tag.string()) && mentions(tag.string(), "\nunit=");
+            describes_unit |= is_imagej(tag.string()) && has_substring(tag.string(), "\nunit=");
     }
     // The inch is TIFF's default unit, but no writer means 1 pixel an inch.
     if (x != y || (x > 0 && (describes_unit || has_unit.value_or(x != 1)))) return;

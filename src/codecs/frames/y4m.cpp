@@ -116,7 +116,8 @@ Page parse_header(std::string_view line) {
     for (const std::string_view key : {rate, aspect}) {
         if (const auto text = tags.find(key); text && !parse_ratio(*text)) refuse_tag(key, *text, "a ratio");
     }
-    if (const auto mode = tags.find(interlacing); mode && (mode->size() != 1 || !mentions("ptbm?", *mode)))
+    if (const auto mode = tags.find(interlacing);
+        mode && (mode->size() != 1 || !has_substring("ptbm?", *mode)))
         refuse_tag(interlacing, *mode, "a kind of interlacing");
 
     const ColorSpace& space = color_space_of(tags);
@@ -156,7 +157,9 @@ std::optional<YuvRange> range_of(const StreamTags& tags) {
     return range == "full" || range == "limited" ? std::optional(parse_yuv_range(range)) : std::nullopt;
 }
 
-bool is_interlaced(const StreamTags& tags) { return mentions("tbm", tags.find(interlacing).value_or("p")); }
+bool is_interlaced(const StreamTags& tags) {
+    return has_substring("tbm", tags.find(interlacing).value_or("p"));
+}
 
 std::optional<Ratio> parse_ratio(std::string_view text) {
     const std::size_t colon = text.find(':');

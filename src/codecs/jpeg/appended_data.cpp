@@ -137,7 +137,7 @@ public:
         for (const std::uint64_t offset : {exif_offset + stated, stated, start_}) {
             // Some makers overwrite a preview's first byte, and Sony puts 32 bytes before it.
             if (!has_picture(offset, size, 1) && !has_picture(offset, size, 33)) continue;
-            if (offset == start_ && !mentions(read(offset + size - 16, 16), "\xff\xd9")) continue;
+            if (offset == start_ && !has_substring(read(offset + size - 16, 16), "\xff\xd9")) continue;
             return pieces_.push_back({{{file_, offset, size}}, /*is_preview=*/true});
         }
     }
@@ -187,10 +187,10 @@ private:
             head += xmp->string().substr(0, max_segment_bytes);
         const bool is_gain_map =
             type == gain_maps ||
-            (type == untyped && (mentions(head, "hdr-gain-map") || mentions(head, "HDRGainMap") ||
-                                 mentions(head, identifier::gain_map)));
+            (type == untyped && (has_substring(head, "hdr-gain-map") || has_substring(head, "HDRGainMap") ||
+                                 has_substring(head, identifier::gain_map)));
         const bool is_depth_map =
-            type == untyped && (mentions(head, "AuxiliaryImageType") || mentions(head, "depthmap"));
+            type == untyped && (has_substring(head, "AuxiliaryImageType") || has_substring(head, "depthmap"));
         picture.overlays = is_gain_map || is_depth_map;
         picture.bytes.name = is_gain_map    ? "HDR gain map"
                              : is_depth_map ? "depth map or matte"

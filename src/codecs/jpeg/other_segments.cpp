@@ -85,19 +85,19 @@ void keep_other_segments(const std::vector<const Segment*>& segments, Page& page
     bool has_screen_preview = false;
     for (const Segment* segment : segments) {
         const std::string_view data = segment->data;
-        has_sound |= data.starts_with("FPXR") && mentions(data, "A\0u\0d\0i\0o"sv);
-        has_screen_preview |= data.starts_with("FPXR") && mentions(data, "S\0c\0r\0e\0e\0n"sv);
+        has_sound |= data.starts_with("FPXR") && has_substring(data, "A\0u\0d\0i\0o"sv);
+        has_screen_preview |= data.starts_with("FPXR") && has_substring(data, "S\0c\0r\0e\0e\0n"sv);
         if (known_segment(*segment) == nullptr) {
             // A bare JPEG is a preview, which continues in later segments up to its EOI marker.
             const std::size_t start = start_of_jpeg(data);
             if (start <= max_preview_offset || in_preview) {
-                in_preview = !mentions(data, "\xff\xd9") && data.size() > max_segment_bytes / 2;
+                in_preview = !has_substring(data, "\xff\xd9") && data.size() > max_segment_bytes / 2;
                 continue;
             }
             SegmentFamily& family = families.at(segment->marker - app0_marker);
             family.size += data.size();
             family.has_picture |=
-                start != std::string_view::npos && mentions(data.substr(start), {"\xff\xc0\0", 3});
+                start != std::string_view::npos && has_substring(data.substr(start), {"\xff\xc0\0", 3});
         }
         kept.push_back(segment);
     }

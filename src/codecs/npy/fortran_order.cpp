@@ -28,8 +28,8 @@ FortranOrderReader::FortranOrderReader(const Samples& samples, const Page& page,
 std::int64_t FortranOrderReader::slab_rows(std::uint64_t extra_bytes) const {
     const std::uint64_t spare_rows = extra_bytes / page_.row_size();
     if (pages_ > 1 && std::cmp_greater_equal(spare_rows, page_.height)) return page_.height;
-    const std::uint64_t rows = std::min(fitting(min_segment_bytes, cell_bytes_) + spare_rows,
-                                        fitting(max_segment_bytes, cell_bytes_));
+    const std::uint64_t rows = std::min(count_that_fits(min_segment_bytes, cell_bytes_) + spare_rows,
+                                        count_that_fits(max_segment_bytes, cell_bytes_));
     return std::min(static_cast<std::int64_t>(rows), page_.height);
 }
 
@@ -53,8 +53,8 @@ void FortranOrderReader::fill(std::int64_t first_page, std::int64_t first_row) {
     const std::uint64_t extra_bytes = extra_bytes_;
     const std::int64_t rows = slab_rows(extra_bytes);
     const std::uint64_t page_bytes = rows * page_.row_size();
-    const auto pages = std::min<std::int64_t>(rows < page_.height ? 1 : fitting(extra_bytes, page_bytes),
-                                              pages_ - first_page);
+    const auto pages = std::min<std::int64_t>(
+        rows < page_.height ? 1 : count_that_fits(extra_bytes, page_bytes), pages_ - first_page);
     slab_.reserve(pages * page_bytes);
     first_page_ = first_page;
     end_page_ = first_page + pages;
@@ -62,8 +62,8 @@ void FortranOrderReader::fill(std::int64_t first_page, std::int64_t first_row) {
     begin_ = std::min(first_row, page_.height - rows);
     end_ = begin_ + rows;
 
-    const std::int64_t segment_rows = std::min(fitting(group_bytes, cell_bytes_), rows);
-    const std::int64_t group = fitting(group_bytes, segment_rows * cell_bytes_);
+    const std::int64_t segment_rows = std::min(count_that_fits(group_bytes, cell_bytes_), rows);
+    const std::int64_t group = count_that_fits(group_bytes, segment_rows * cell_bytes_);
     try {
         for (std::int64_t x = 0; x < page_.width; x += group) {
             for (int plane = 0; plane < planes_; ++plane) {

@@ -35,7 +35,7 @@ Dtype Dtype::parse(std::string_view type) {
 }
 
 std::string Dtype::name() const {
-    if (size > 0 && mentions("uif", {&kind, 1})) return fmt::format("{}{}", kind, 8 * size);
+    if (size > 0 && has_substring("uif", {&kind, 1})) return fmt::format("{}{}", kind, 8 * size);
     switch (kind) {
         case 'b': return size == 1 ? "bool" : "unknown";
         case 'c': return "complex";

@@ -17,7 +17,7 @@ Resources parse_resources(std::string_view bytes) {
     constexpr std::size_t least_size = 12, max_resources = 1 << 16;
     Resources resources;
     while (bytes.size() >= least_size && resources.list.size() < max_resources &&
-           mentions("8BIM MeSa PHUT AgHg DCSR", bytes.substr(0, 4))) {
+           has_substring("8BIM MeSa PHUT AgHg DCSR", bytes.substr(0, 4))) {
         // A resource has a signature of 4 bytes, a number of 2, a name with a length byte, and a size of 4.
         const std::size_t name_size = number_at(bytes, 6, 1);
         const std::size_t head = 6 + round_up(1 + name_size, 2) + 4;

@@ -13,7 +13,7 @@ constexpr std::int64_t piece_bytes = 128 << 10;
 PieceWriter::PieceWriter(const Page& page, std::int64_t min_rows)
     : height_(page.height),
       row_size_(page.row_size()),
-      piece_rows_(fitting(piece_bytes, min_rows * static_cast<std::int64_t>(row_size_)) * min_rows),
+      piece_rows_(count_that_fits(piece_bytes, min_rows * static_cast<std::int64_t>(row_size_)) * min_rows),
       pieces_(divide_up(height_, piece_rows_)) {}
 
 std::uint64_t PieceWriter::memory_for(std::size_t /*page*/) const {

@@ -19,7 +19,7 @@ std::optional<Trailer> trailer_between(const std::shared_ptr<const platform::Fil
         // An MP4 file has an "ftyp" box near its start.
         return Trailer{
             file, start, end - start,
-            mentions(piece, "ftyp") ? "video that follows the image" : "data that follows the image"};
+            has_substring(piece, "ftyp") ? "video that follows the image" : "data that follows the image"};
     }
     return std::nullopt;
 }

@@ -46,10 +46,10 @@ public:
 
     /// Careless writers bind a prefix to no proper URI. The prefix itself then decides, as in other readers.
     std::string_view schema_of(std::string_view name) const {
-        const std::string_view prefix = mentions(name, ":") ? name.substr(0, name.find(':')) : "";
+        const std::string_view prefix = has_substring(name, ":") ? name.substr(0, name.find(':')) : "";
         const std::string_view uri = uri_of(prefix).substr(0, 128);
         for (const auto& [uri_part, schema] : xmp_schemas) {
-            if (mentions(uri, uri_part) || (!mentions(uri, ":") && prefix == schema)) return schema;
+            if (has_substring(uri, uri_part) || (!has_substring(uri, ":") && prefix == schema)) return schema;
         }
         return "";
     }
@@ -74,7 +74,8 @@ void list_properties(pugi::xml_node node, const XmpScope* outer, int depth, std:
     const bool is_description = local_name(node.name()) == "Description";
     for (const pugi::xml_attribute attribute : node.attributes()) {
         const std::string_view name = attribute.name();
-        if (is_description && mentions(name, ":") && !name.starts_with("xml") && local_name(name) != "about")
+        if (is_description && has_substring(name, ":") && !name.starts_with("xml") &&
+            local_name(name) != "about")
             found.push_back({{node, attribute}, scope.schema_of(name)});
     }
     for (const pugi::xml_node child : node.children()) {

@@ -19,7 +19,7 @@ void ChunkReader::next() {
     start_ = cursor_.offset();
     unread_ = cursor_.take_number(4);
     type_ = cursor_.take(4);
-    if (!std::ranges::all_of(type_, is_letter) || mentions(type_, "_") || unread_ > max_extent)
+    if (!std::ranges::all_of(type_, is_letter) || has_substring(type_, "_") || unread_ > max_extent)
         throw_damaged(fmt::format("no chunk starts at byte {}", start_));
     if (unread_ + 4 > cursor_.remaining()) photo::throw_truncated();
     checksum_ = libdeflate_crc32(0, type_.data(), type_.size());

@@ -21,7 +21,8 @@ struct PassGrid {
     /// ISA-L copies its history at the end of every call, so rows are inflated many at a time.
     std::size_t inflate_size(const Header& header) const {
         const std::size_t size = row_size(header);
-        return std::min<std::size_t>(fitting<std::size_t>((256 << 10) / across / down, size), rows(header)) *
+        return std::min<std::size_t>(count_that_fits<std::size_t>((256 << 10) / across / down, size),
+                                     rows(header)) *
                size;
     }
 };

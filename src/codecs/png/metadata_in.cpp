@@ -53,7 +53,7 @@ bool repeats_geometry(std::string_view keyword) {
     constexpr std::array words = {"Dimension", "Orientation", "Width",    "Length",
                                   "Height",    "Resolution",  "thumbnail"};
     return (keyword.starts_with("exif:") || keyword.starts_with("tiff:")) &&
-           std::ranges::any_of(words, [keyword](const char* word) { return mentions(keyword, word); });
+           std::ranges::any_of(words, [keyword](const char* word) { return has_substring(keyword, word); });
 }
 
 /// The colour in bKGD as 16-bit red, green and blue.
@@ -85,7 +85,7 @@ void keep_chunk(const Chunk& chunk, const Header& header, Page& page, Findings& 
                                 : chunk.type == "sBIT" ? significant_bits_of(chunk.data, header)
                                                        : chunk.data);
     const auto* const known = std::ranges::find_if(
-        known_chunks, [&](const KnownChunk& each) { return mentions(each.types, chunk.type); });
+        known_chunks, [&](const KnownChunk& each) { return has_substring(each.types, chunk.type); });
     if (known != known_chunks.end()) {
         if (!known->describes)
             return findings.drop(std::string(known->name), Cause::unsupported, known->role);

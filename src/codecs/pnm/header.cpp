@@ -32,7 +32,7 @@ public:
         } else {
             header_.width = positive_integer("width");
             header_.height = positive_integer("height");
-            header_.rgb = mentions("36F", {&header_.kind, 1});
+            header_.rgb = has_substring("36F", {&header_.kind, 1});
             header_.format.channels = header_.rgb ? 3 : 1;
             if (header_.is_float()) parse_scale();
             if (!header_.is_float() && !header_.is_bitmap()) parse_maxval();

@@ -18,7 +18,7 @@ std::string read_companion(const std::filesystem::path& path) {
 }
 
 std::filesystem::path resolve_ome_file_name(const std::string& file_name) {
-    const bool is_absolute = file_name.starts_with('/') || mentions(file_name, "\\");
+    const bool is_absolute = file_name.starts_with('/') || has_substring(file_name, "\\");
     return is_absolute ? file_name.substr(file_name.find_last_of("/\\") + 1) : file_name;
 }
 

@@ -86,8 +86,8 @@ bool is_real_sidecar(const std::filesystem::path& path, const SidecarName& name)
     if (!is_erdas && name.kind != SidecarKind::mapinfo && name.kind != SidecarKind::catalogue) return true;
     try {
         const std::string start = lower_case(start_of_file(platform::File(path), 1024));
-        if (name.kind == SidecarKind::catalogue) return mentions(start, "<metadata");
-        return is_erdas ? start.starts_with("ehfa_header_tag") : mentions(start, "\"raster\"");
+        if (name.kind == SidecarKind::catalogue) return has_substring(start, "<metadata");
+        return is_erdas ? start.starts_with("ehfa_header_tag") : has_substring(start, "\"raster\"");
     } catch (const FileError&) {
         return false;
     }

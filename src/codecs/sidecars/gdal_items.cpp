@@ -19,7 +19,7 @@ std::string escaped_once(const std::string& value) {
 }
 
 std::string unescaped_once(const std::string& value) {
-    if (!mentions(value, "&") || mentions(value, "<")) return value;
+    if (!has_substring(value, "&") || has_substring(value, "<")) return value;
     pugi::xml_document document;
     document.load_buffer(value.data(), value.size(), pugi::parse_fragment | pugi::parse_escapes,
                          pugi::encoding_utf8);

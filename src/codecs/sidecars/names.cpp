@@ -13,7 +13,7 @@ namespace {
 /// SidecarName::replaces_extension.
 const std::vector<SidecarName>& fixed_sidecar_names() {
     using enum SidecarKind;
-    return made_once([] {
+    return fork_safe_static([] {
         return std::vector<SidecarName>{
             {world_file, ".wld", true},
             {projection, ".prj", true},

@@ -61,7 +61,7 @@ std::vector<double> nodata_pixel_in(const GdalItems& items, const Page& page) {
 
 bool may_have_nodata_pixel(const Page& page) {
     const auto tag = std::ranges::find(page.tags, Tag::gdal_metadata, &Tag::number);
-    return tag != page.tags.end() && mentions(tag->string(), "NODATA_VALUES");
+    return tag != page.tags.end() && has_substring(tag->string(), "NODATA_VALUES");
 }
 
 /// Moves nodata from the items into the page, unless it differs between channels.

@@ -70,7 +70,7 @@ void AnnotationCollector::find_heading(std::size_t width, Separator separator, b
     const std::string_view whole = line->text;
     const std::size_t mark = line->is_title ? 0 : std::min(whole.find_first_not_of("#% \t"), whole.size());
     const std::string_view text = line->is_title ? without_comment(whole) : whole.substr(mark);
-    if (separator == Separator::tabs && !mentions(text, "\t")) separator = Separator::blanks;
+    if (separator == Separator::tabs && !has_substring(text, "\t")) separator = Separator::blanks;
     std::vector<std::string_view> cells;
     split(text, separator, cells);
     // An empty corner above rows with tabs may be followed by names with only spaces between them.
@@ -107,7 +107,7 @@ std::optional<Annotations> AnnotationCollector::finish() {
 
 std::string cell_text(std::string_view text, Separator separator, bool is_quoted) {
     const bool needs_quotes = text.find_first_of(",;\t\"") != std::string_view::npos ||
-                              (separator == Separator::blanks && (text.empty() || mentions(text, " ")));
+                              (separator == Separator::blanks && (text.empty() || has_substring(text, " ")));
     return is_quoted || needs_quotes ? fmt::format("\"{}\"", text) : std::string(text);
 }
 

@@ -49,7 +49,7 @@ bool is_spreadsheet_error(std::string_view line, std::size_t at) {
     if (name.ends_with('!') || name.ends_with('?') || name.starts_with("N/") || name == "NV") return true;
     // Anything else could be a comment in capitals or a ruled line, unless it is a cell among others.
     const auto delimits = [&](std::size_t position) {
-        return position < line.size() && mentions(",;", line.substr(position, 1));
+        return position < line.size() && has_substring(",;", line.substr(position, 1));
     };
     return delimits(end) || (end == line.size() && delimits(at - 1)) ||
            (end < line.size() && line[end] == '\t');
@@ -58,21 +58,22 @@ bool is_spreadsheet_error(std::string_view line, std::size_t at) {
 /// Whether the % at `at` ends a cell, as in the "5 %" of French and German spreadsheets.
 bool is_percentage(std::string_view line, std::size_t at) {
     if (line[at] != '%' || at < 2 || line[at - 1] != ' ' || !is_digit(line[at - 2])) return false;
-    return at + 1 < line.size() ? mentions("\t;", line.substr(at + 1, 1)) : line.find_first_of("\t;") != npos;
+    return at + 1 < line.size() ? has_substring("\t;", line.substr(at + 1, 1))
+                                : line.find_first_of("\t;") != npos;
 }
 
 /// Whether the line is a ruled line, such as the dashes under a heading.
 bool is_ruled_line(std::string_view line) {
     return line.find_first_not_of("-=*_ \t") == npos &&
-           (mentions(line, "---") || mentions(line, "===") || mentions(line, "***"));
+           (has_substring(line, "---") || has_substring(line, "===") || has_substring(line, "***"));
 }
 
 }  // namespace
 
 std::string_view without_comment(std::string_view line) {
-    if (!mentions(line, "#") && !mentions(line, "%")) return line;
+    if (!has_substring(line, "#") && !has_substring(line, "%")) return line;
     for (std::size_t at = line.find_first_of("#%"); at != npos; at = line.find_first_of("#%", at + 1)) {
-        const bool starts_word = at == 0 || mentions(" \t,;", line.substr(at - 1, 1));
+        const bool starts_word = at == 0 || has_substring(" \t,;", line.substr(at - 1, 1));
         if (starts_word && !is_spreadsheet_error(line, at) && !is_percentage(line, at))
             return line.substr(0, at);
     }
@@ -80,16 +81,16 @@ std::string_view without_comment(std::string_view line) {
 }
 
 Separator separator_of(std::string_view line) {
-    if (mentions(line, ";")) return Separator::semicolons;
+    if (has_substring(line, ";")) return Separator::semicolons;
     std::vector<std::string_view> cells;
     split(line, Separator::commas, cells);
     const bool blanks_within =
         std::ranges::any_of(cells, [](std::string_view cell) { return std::ranges::any_of(cell, is_blank); });
-    return mentions(line, ",") && !blanks_within ? Separator::commas : Separator::blanks;
+    return has_substring(line, ",") && !blanks_within ? Separator::commas : Separator::blanks;
 }
 
 bool is_delimited(std::string_view line, Separator separator) {
-    return separator != Separator::blanks || (mentions(line, "\t") && !mentions(line, " "));
+    return separator != Separator::blanks || (has_substring(line, "\t") && !has_substring(line, " "));
 }
 
 std::size_t split(std::string_view line, Separator separator, std::vector<std::string_view>& cells) {
@@ -132,7 +133,7 @@ std::errc parse_number(std::string_view cell, Number& number) {
         double as_double = 0;
         const bool tiny = std::from_chars(cell.data(), end, as_double).ec == std::errc()
                               ? std::abs(as_double) < 1
-                              : mentions(cell, "e-") || mentions(cell, "E-");
+                              : has_substring(cell, "e-") || has_substring(cell, "E-");
         number = cell.starts_with('-') ? -Number{0} : Number{0};
         return tiny ? std::errc() : problem;
     }

@@ -19,7 +19,7 @@ std::string refusal_in_comment(std::string_view comment, bool after_rows) {
     if (!type.ends_with("matrix") && !type.ends_with("scalar") && !type.ends_with("range")) return "";
     if (after_rows) return fmt::format("a second variable starts here: {}", advice);
     for (const std::string_view packed : {"sparse ", "diagonal ", "permutation ", "range"}) {
-        if (mentions(type, packed))
+        if (has_substring(type, packed))
             return fmt::format("Octave's type '{:.40}' is not stored as rows: {}, after full()", type,
                                advice);
     }
@@ -116,7 +116,7 @@ std::string_view numbering_ambiguity(std::string_view first, std::string_view se
 }
 
 std::string_view spaced_thousands(std::string_view line) {
-    if (!mentions(line, "\t") || !mentions(line, " ")) return {};
+    if (!has_substring(line, "\t") || !has_substring(line, " ")) return {};
     for (std::size_t start = 0, end = 0; start < line.size(); start = end + 1) {
         end = std::min(line.find('\t', start), line.size());
         const std::string_view cell = line.substr(start, end - start);

@@ -50,7 +50,7 @@ std::optional<std::string> LongCells::find(double sample) {
         return recent_.substr(start, recent_.find('\n', start) - start);
     }
     std::string text;
-    for (std::uint64_t size = 64; !mentions(text, "\n"); size *= 2) {
+    for (std::uint64_t size = 64; !has_substring(text, "\n"); size *= 2) {
         text.resize(std::min(size, file_bytes_ - position));
         raster::read_exactly(*file_, position, std::as_writable_bytes(std::span(text)));
     }

@@ -119,10 +119,10 @@ void RowParser<Number>::find_dialect() {
     const std::size_t first = text_.find_first_not_of(" \t");
     const std::string_view inner = text_.substr(first, text_.find_last_not_of(" \t") + 1 - first);
     dialect_.separator =
-        separator_ == Separator::blanks && mentions(inner, "\t") ? Separator::tabs : separator_;
+        separator_ == Separator::blanks && has_substring(inner, "\t") ? Separator::tabs : separator_;
     dialect_.is_spaced =
         (separator_ == Separator::commas || separator_ == Separator::semicolons) &&
-        mentions(inner.substr(inner.rfind('"') + 1), std::string{static_cast<char>(separator_), ' '});
+        has_substring(inner.substr(inner.rfind('"') + 1), std::string{static_cast<char>(separator_), ' '});
 }
 
 /// The next line that is not blank or a comment, or else nothing.
@@ -223,7 +223,7 @@ std::string RowParser<Number>::check_shape() const {
 
 template <class Number>
 void RowParser<Number>::check_decimal_marks() {
-    if (mark_is_certain_ && !mentions(text_, dialect_.decimal_mark == '.' ? "," : ".")) return;
+    if (mark_is_certain_ && !has_substring(text_, dialect_.decimal_mark == '.' ? "," : ".")) return;
     for (const std::string_view cell : cells_) {
         const std::size_t at = std::min(cell.find('.'), cell.find(','));
         if (at == std::string_view::npos) continue;
@@ -233,7 +233,7 @@ void RowParser<Number>::check_decimal_marks() {
         if (dialect_.decimal_mark != 0 && cell[at] != dialect_.decimal_mark)
             throw FileError(
                 ambiguous("the file has both points and commas in its numbers; keep only points"));
-        if (cell[at] == ',' && width_ == 1 && separator_ == Separator::blanks && !mentions(text_, "\""))
+        if (cell[at] == ',' && width_ == 1 && separator_ == Separator::blanks && !has_substring(text_, "\""))
             throw FileError(ambiguous("in a single column, write a decimal point; else the rows are ragged"));
         if (dialect_.decimal_mark == 0)
             mark_ambiguity_ = ambiguous("remove a thousands separator, or write a fourth decimal");

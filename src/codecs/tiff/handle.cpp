@@ -93,7 +93,7 @@ struct Handle::Callbacks {
         std::vsnprintf(buffer.data(), buffer.size(), format, arguments);
         std::string_view text = buffer.data();
         if (text.starts_with(": ")) text.remove_prefix(2);
-        const auto is_in_text = [text](std::string_view remark) { return mentions(text, remark); };
+        const auto is_in_text = [text](std::string_view remark) { return has_substring(text, remark); };
         auto& list = *static_cast<std::vector<std::string>*>(messages);
         if (list.size() < max_messages && std::ranges::none_of(harmless_messages, is_in_text))
             list.emplace_back(text);
@@ -120,7 +120,8 @@ void Handle::check(bool succeeded, std::string_view context) {
     if (!system_error_.empty()) throw FileError(system_error_);
     if (succeeded && errors_.empty()) return;
     const std::vector<std::string>& causes = errors_.empty() ? warnings_ : errors_;
-    if (!causes.empty() && mentions(causes.front(), "directory count") && has_too_many_tags(file_, position_))
+    if (!causes.empty() && has_substring(causes.front(), "directory count") &&
+        has_too_many_tags(file_, position_))
         throw FileError("one of its directories has more than 4,096 tags, which is the limit");
     throw FileError(causes.empty() ? std::string(context) : fmt::format("{}: {}", context, causes.front()));
 }

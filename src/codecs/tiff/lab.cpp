@@ -28,7 +28,7 @@ cmsHTRANSFORM make_lab_transform(bool is_16_bit) {
 template <class Sample>
 void convert_lab(Sample* pixels, int channels, std::int64_t count, LabEncoding encoding) {
     constexpr bool is_16_bit = sizeof(Sample) == 2;
-    cmsHTRANSFORM transform = made_once([] { return make_lab_transform(is_16_bit); });
+    cmsHTRANSFORM transform = fork_safe_static([] { return make_lab_transform(is_16_bit); });
     const bool is_cie = encoding == LabEncoding::cie;
     const int sign = !is_cie ? 0 : is_16_bit ? 0x8000 : 0x80;
     std::array<std::array<Sample, 3>, 256> colors;

@@ -23,7 +23,7 @@ public:
             }
         }
         for (int channel = 0; channel < chain.target_channels(); ++channel) {
-            if (chain.copies[channel] >= 0) continue;
+            if (chain.copied_channels[channel] >= 0) continue;
             encode(chain, channel);
         }
         return std::move(passes_);

@@ -45,7 +45,7 @@ PointwiseEngine::PointwiseEngine(OpChain chain, const Routines& routines)
     const auto planes = std::max<std::ptrdiff_t>(
         {program_.scratch_planes, std::ranges::count_if(program_.passes, &PlanePass::is_direct), 1});
     chunk_pixels_ =
-        fitting(chunk_bytes, sizeof(float) * static_cast<std::size_t>(planes) * granule) * granule;
+        count_that_fits(chunk_bytes, sizeof(float) * static_cast<std::size_t>(planes) * granule) * granule;
     for (const PlanePass& pass : program_.passes) {
         if (pass.kind == PlanePass::Kind::decode || pass.kind == PlanePass::Kind::look_up)
             is_channel_read_[pass.channel] = true;
@@ -54,12 +54,12 @@ PointwiseEngine::PointwiseEngine(OpChain chain, const Routines& routines)
             if (plane < chain_.source_channels) is_channel_read_[plane] = true;
         }
     }
-    for (const int source : chain_.copies) {
+    for (const int source : chain_.copied_channels) {
         if (source >= 0) is_channel_read_[source] = true;
     }
     if (chain_.has_table()) build_tables();
     is_single_conversion_ =
-        is_channel_read_.size() == 1 && chain_.copies.size() == 1 && program_.passes.size() == 1 &&
+        is_channel_read_.size() == 1 && chain_.copied_channels.size() == 1 && program_.passes.size() == 1 &&
         (program_.passes[0].kind == PlanePass::Kind::decode || program_.passes[0].stores());
 }
 
@@ -82,7 +82,7 @@ void PointwiseEngine::build_tables() {
     Buffer scratch;
     untabulated.run({.planes = sources.data()}, {.planes = targets.data()}, table_entries, scratch);
 
-    byte_tables_.resize(chain_.copies.size());
+    byte_tables_.resize(chain_.copied_channels.size());
     for (const PlanePass& pass : program_.passes) {
         if (pass.kind != PlanePass::Kind::translate) continue;
         routines_.encode[static_cast<std::size_t>(SampleType::u8)](
@@ -118,7 +118,7 @@ void PointwiseEngine::run(const Source& source, const Target& target, std::size_
 void PointwiseEngine::run_chunks(const Source& source, const Target& target, std::size_t done,
                                  std::size_t pixels, Buffer& scratch) const {
     const std::size_t source_pixel = source_size_ * is_channel_read_.size();
-    const std::size_t target_pixel = target_size_ * chain_.copies.size();
+    const std::size_t target_pixel = target_size_ * chain_.copied_channels.size();
     const std::size_t plane_bytes = sizeof(float) * static_cast<std::size_t>(program_.scratch_planes);
     std::byte* next = scratch.reserve(chunk_pixels_ * (plane_bytes + 2 * (source_pixel + target_pixel)));
     const auto take = [&](std::size_t per_pixel) {
@@ -132,7 +132,7 @@ void PointwiseEngine::run_chunks(const Source& source, const Target& target, std
         workspace.sources[channel] = workspace.split[channel] =
             is_channel_read_[channel] ? take(source_size_) : nullptr;
     }
-    for (std::size_t channel = 0; channel < chain_.copies.size(); ++channel)
+    for (std::size_t channel = 0; channel < chain_.copied_channels.size(); ++channel)
         workspace.encoded[channel] = take(target_size_);
 
     const bool aligned = is_aligned_for(source, target);
@@ -201,7 +201,7 @@ void PointwiseEngine::run_chunk(const Source& source, const Target& target, std:
         for (int channel = 0; channel < target_channels; ++channel) {
             workspace.encoded[channel] = target.planes[channel] + first * target_size_;
             // A copied channel is de-interleaved directly into its target plane.
-            const int copied = chain_.copies[channel];
+            const int copied = chain_.copied_channels[channel];
             if (copied >= 0) workspace.sources[copied] = workspace.split[copied] = workspace.encoded[channel];
         }
     } else if (target_channels == 1) {
@@ -221,7 +221,7 @@ void PointwiseEngine::run_chunk(const Source& source, const Target& target, std:
 
     const bool merges = target.planes == nullptr && target_channels > 1;
     for (int channel = 0; channel < target_channels; ++channel) {
-        const int copied = chain_.copies[channel];
+        const int copied = chain_.copied_channels[channel];
         workspace.finished[channel] = copied < 0 ? workspace.encoded[channel] : workspace.sources[copied];
         if (!merges && workspace.finished[channel] != workspace.encoded[channel])
             std::memmove(workspace.encoded[channel], workspace.finished[channel], count * target_size_);

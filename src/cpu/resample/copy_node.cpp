@@ -99,8 +99,8 @@ std::size_t reverse_with_shuffles(const NodeRoutines& routines, const std::byte*
 /// A node that moves pixels, and then applies all its pointwise operations.
 class CopyNode : public Node {
 public:
-    CopyNode(const OpChain& chain, std::size_t resample, const Routines& routines)
-        : Node(chain), pointwise_(without_resamples(chain), routines), first_resample_(resample) {}
+    CopyNode(const OpChain& chain, std::size_t resample_index, const Routines& routines)
+        : Node(chain), pointwise_(without_resamples(chain), routines), first_resample_(resample_index) {}
 
     std::string describe() const override {
         return describe_range(first_resample_,
@@ -119,18 +119,21 @@ private:
 /// A crop, a flip or a nearest-neighbour resize.
 class NearestNode final : public CopyNode {
 public:
-    NearestNode(const OpChain& chain, std::size_t resample, const Routines& routines)
-        : CopyNode(chain, resample, routines),
+    NearestNode(const OpChain& chain, std::size_t resample_index, const Routines& routines)
+        : CopyNode(chain, resample_index, routines),
           routines_(*routines.nodes),
-          resample_(*chain.resample_at(resample)) {}
+          resample_(*chain.resample_at(resample_index)) {}
 
     NodeGeometry geometry_for(Size input) const override {
         const AxisMap map = resample_.across(input);
         const std::int64_t width = streaming_width(pointwise().chain());
-        NodeGeometry geometry{input, resample_.size_after(input),
-                              std::clamp<std::int64_t>(width * map.to / map.from, 1, width), 1, width};
+        return {input, resample_.size_after(input),
+                std::clamp<std::int64_t>(width * map.to / map.from, 1, width), 1, width};
+    }
+
+    void load_taps(NodeGeometry& geometry) const override {
+        const AxisMap map = resample_.across(geometry.input);
         if (!map.only_shifts()) geometry.across = taps_of(map);
-        return geometry;
     }
 
     void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {
@@ -181,13 +184,13 @@ private:
 /// A transposition, fused with a flip that follows it. Together the two are a rotation by 90 degrees.
 class TransposeNode final : public CopyNode {
 public:
-    TransposeNode(const OpChain& chain, std::size_t resample, const Routines& routines)
-        : CopyNode(chain, resample, routines),
+    TransposeNode(const OpChain& chain, std::size_t resample_index, const Routines& routines)
+        : CopyNode(chain, resample_index, routines),
           block_rows_(std::clamp<std::int64_t>(transpose_block_bytes / transpose_block_side /
                                                    static_cast<std::int64_t>(chain.source_pixel_size()),
                                                batch_rows, transpose_block_side)) {
         const Resample* flip =
-            fused_resample_count(chain, resample) > 1 ? chain.resample_at(resample + 1) : nullptr;
+            fused_resample_count(chain, resample_index) > 1 ? chain.resample_at(resample_index + 1) : nullptr;
         flips_across_ = flip != nullptr && flip->kind == Resample::Kind::flip_across;
         flips_down_ = flip != nullptr && flip->kind == Resample::Kind::flip_down;
     }
@@ -249,17 +252,19 @@ private:
 
 }  // namespace
 
-std::size_t fused_resample_count(const OpChain& chain, std::size_t resample) {
+std::size_t fused_resample_count(const OpChain& chain, std::size_t resample_index) {
     using enum Resample::Kind;
-    const Resample* next = resample + 1 < chain.operations.size() ? chain.resample_at(resample + 1) : nullptr;
+    const Resample* next =
+        resample_index + 1 < chain.operations.size() ? chain.resample_at(resample_index + 1) : nullptr;
     const bool flips = next != nullptr && (next->kind == flip_across || next->kind == flip_down);
-    return flips && chain.resample_at(resample)->kind == transpose ? 2 : 1;
+    return flips && chain.resample_at(resample_index)->kind == transpose ? 2 : 1;
 }
 
-std::unique_ptr<Node> make_copy_node(const OpChain& chain, std::size_t resample, const Routines& routines) {
-    if (chain.resample_at(resample)->kind == Resample::Kind::transpose)
-        return std::make_unique<TransposeNode>(chain, resample, routines);
-    return std::make_unique<NearestNode>(chain, resample, routines);
+std::unique_ptr<Node> make_copy_node(const OpChain& chain, std::size_t resample_index,
+                                     const Routines& routines) {
+    if (chain.resample_at(resample_index)->kind == Resample::Kind::transpose)
+        return std::make_unique<TransposeNode>(chain, resample_index, routines);
+    return std::make_unique<NearestNode>(chain, resample_index, routines);
 }
 
 }  // namespace pixweld::cpu

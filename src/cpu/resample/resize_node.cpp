@@ -31,11 +31,12 @@ constexpr std::int64_t max_shared_rows = 128;
 constexpr std::int64_t batch_lanes = widest_lanes;
 
 /// The rows in a batch: enough that one column fills several vectors, whose sums hide each other's latency.
-std::int64_t batch_height(int channels) { return batch_lanes * fitting(4, channels); }
+std::int64_t batch_height(int channels) { return batch_lanes * count_that_fits(4, channels); }
 
 /// The source columns that are filtered at a time, so that a batch has about `batch_samples` floats.
 std::int64_t piece_columns(int channels) {
-    return fitting<std::int64_t>(batch_samples, channels * batch_height(channels) * granule) * granule;
+    return count_that_fits<std::int64_t>(batch_samples, channels * batch_height(channels) * granule) *
+           granule;
 }
 
 /// The pitch, in floats, of a row of `count` floats.
@@ -96,7 +97,7 @@ public:
 private:
     std::size_t sum_size() const { return sums_in_double_ ? sizeof(double) : sizeof(float); }
 
-    int filtered_channels() const { return channels_ - resize_.resample.picked; }
+    int filtered_channels() const { return channels_ - resize_.resample.nearest_channels; }
 
     void allocate() {
         const auto results = round_up<std::size_t>(tile_.columns.size(), granule);
@@ -230,11 +231,11 @@ private:
 
 class ResizeNode final : public Node {
 public:
-    ResizeNode(const OpChain& chain, std::size_t resample, const Routines& routines)
+    ResizeNode(const OpChain& chain, std::size_t resample_index, const Routines& routines)
         : Node(chain),
-          resize_{*chain.resample_at(resample),
-                  {pointwise_part(chain, 0, resample, chain.source_type, SampleType::f32), routines},
-                  {pointwise_part(chain, resample + 1, chain.operations.size(), SampleType::f32,
+          resize_{*chain.resample_at(resample_index),
+                  {pointwise_part(chain, 0, resample_index, chain.source_type, SampleType::f32), routines},
+                  {pointwise_part(chain, resample_index + 1, chain.operations.size(), SampleType::f32,
                                   chain.target_type),
                    routines},
                   *routines.nodes} {}
@@ -246,19 +247,21 @@ public:
         const int channels = resize_.after.chain().source_channels;
         const std::int64_t columns = piece_columns(channels);
         const std::int64_t fit = (columns - window_size(across)) * across.to / across.from;
-        const bool has_nearest_channels = resize_.resample.picked > 0;
-        return {
-            .input = input,
-            .output = {across.to, down.to},
-            .strip_width = std::clamp(fit, min_width, columns),
-            .min_rows = 4 * batch_height(channels),
-            .read_width = columns,
-            .row_multiple = batch_lanes,
-            .across = taps_of(across),
-            .down = taps_of(down),
-            .nearest_across =
-                has_nearest_channels ? taps_of(resize_.resample.nearest().across(input)) : nullptr,
-            .nearest_down = has_nearest_channels ? taps_of(resize_.resample.nearest().down(input)) : nullptr};
+        return {.input = input,
+                .output = {across.to, down.to},
+                .strip_width = std::clamp(fit, min_width, columns),
+                .min_rows = 4 * batch_height(channels),
+                .read_width = columns,
+                .row_multiple = batch_lanes};
+    }
+
+    void load_taps(NodeGeometry& geometry) const override {
+        const Resample& resize = resize_.resample;
+        geometry.across = taps_of(resize.across(geometry.input));
+        geometry.down = taps_of(resize.down(geometry.input));
+        if (resize.nearest_channels == 0) return;
+        geometry.nearest_across = taps_of(resize.nearest().across(geometry.input));
+        geometry.nearest_down = taps_of(resize.nearest().down(geometry.input));
     }
 
     void run(const NodeGeometry& geometry, Input& input, Output& output, const Tile& tile) const override {
@@ -268,8 +271,9 @@ public:
     std::string_view name() const override { return "resize"; }
 
     std::string describe() const override {
-        const std::size_t resample = resize_.before.chain().operations.size();
-        return describe_operations(resize_.before.chain()) + describe_range(resample, resample + 1) +
+        const std::size_t resample_index = resize_.before.chain().operations.size();
+        return describe_operations(resize_.before.chain()) +
+               describe_range(resample_index, resample_index + 1) +
                describe_operations(resize_.after.chain());
     }
 
@@ -279,8 +283,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Node> make_resize_node(const OpChain& chain, std::size_t resample, const Routines& routines) {
-    return std::make_unique<ResizeNode>(chain, resample, routines);
+std::unique_ptr<Node> make_resize_node(const OpChain& chain, std::size_t resample_index,
+                                       const Routines& routines) {
+    return std::make_unique<ResizeNode>(chain, resample_index, routines);
 }
 
 }  // namespace pixweld::cpu

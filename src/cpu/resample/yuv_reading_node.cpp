@@ -242,7 +242,9 @@ std::size_t yuv_reading_operations(const OpChain& chain) {
     std::size_t n = 0;
     for (const bool down : {true, false}) {
         const Stencil* stencil = n < all.size() ? chain.stencil_at(n) : nullptr;
-        if (stencil != nullptr && stencil->fixed && (down ? stencil->radius_y : stencil->radius_x) == 1) ++n;
+        if (stencil != nullptr && stencil->is_chroma_filter &&
+            (down ? stencil->radius_y : stencil->radius_x) == 1)
+            ++n;
     }
     return n + 2 <= all.size() && is_centring(all[n].primitive) && is_yuv_matrix(all[n + 1].primitive) ? n + 2
                                                                                                        : 0;

@@ -251,7 +251,8 @@ std::size_t yuv_writing_operations(const OpChain& chain) {
     const std::size_t first = chain.operations.size() - count;
     for (std::size_t n = 1; n < count; ++n) {
         const Stencil* stencil = chain.stencil_at(first + n);
-        if (stencil == nullptr || !stencil->fixed || (n == 1 ? stencil->radius_y : stencil->radius_x) > 0 ||
+        if (stencil == nullptr || !stencil->is_chroma_filter ||
+            (n == 1 ? stencil->radius_y : stencil->radius_x) > 0 ||
             std::ssize(stencil->constants) > longest_chroma_filter) {
             return 0;
         }

@@ -18,7 +18,7 @@ double float_bytes(const OpChain& chain, double pixels) {
 std::ptrdiff_t resizes_in(const OpChain& chain) {
     return std::ranges::count_if(chain.operations, [](const Operation& operation) {
         const auto* resample = std::get_if<Resample>(&operation.primitive);
-        return resample != nullptr && !resample->copies();
+        return resample != nullptr && !resample->only_copies();
     });
 }
 

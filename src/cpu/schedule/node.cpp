@@ -86,7 +86,7 @@ OpChain chain_for_node(const OpChain& chain, std::size_t begin, std::size_t end,
     const bool has_only_moved = chain.source_arrangement.is_interleaved() &&
                                 std::all_of(all.data(), all.data() + end, [](const Operation& operation) {
                                     const auto* resample = std::get_if<Resample>(&operation.primitive);
-                                    return resample != nullptr && resample->copies();
+                                    return resample != nullptr && resample->only_copies();
                                 });
     if (begin == 0) part.source_arrangement = chain.source_arrangement;
     part.target_arrangement = is_last ? chain.target_arrangement : Arrangement{.planar = !has_only_moved};
@@ -114,8 +114,8 @@ OpChain pointwise_part(const OpChain& part, std::size_t begin, std::size_t end, 
     constexpr Arrangement planar{.planar = true};
     OpChain result = make_chain(from, begin == 0 ? part.source_channels : all[begin - 1].channels,
                                 {all.data() + begin, all.data() + end}, to, planar, planar);
-    if (is_wide(from) && std::ranges::max(part.copies) < 0 && !part.is_exact())
-        std::ranges::fill(result.copies, -1);
+    if (is_wide(from) && std::ranges::max(part.copied_channels) < 0 && !part.is_exact())
+        std::ranges::fill(result.copied_channels, -1);
     return result;
 }
 
@@ -150,7 +150,7 @@ Nodes nodes_of(const OpChain& chain, const Routines& routines) {
             case Access::resample: {
                 const std::size_t index = next - begin;
                 const std::size_t end = past_pointwise(next + fused_resample_count(chain, next));
-                const auto make = chain.resample_at(next)->copies() ? make_copy_node : make_resize_node;
+                const auto make = chain.resample_at(next)->only_copies() ? make_copy_node : make_resize_node;
                 nodes.push_back(make(take_until(end), index, routines));
                 break;
             }

@@ -25,8 +25,8 @@ struct NodeGeometry {
     std::int64_t read_width;                 ///< About the most input columns that the node reads at once.
     std::int64_t row_multiple = batch_rows;  ///< Tiles work best if their height is a multiple of this.
 
-    // A resample's taps. They are held here because those of a long chain would evict each other from the
-    // cache of `taps_of`.
+    // A resample's taps, once Node::load_taps has set them. They are held here because those of a long chain
+    // would evict each other from the cache of `taps_of`.
     std::shared_ptr<const Taps> across = nullptr;
     std::shared_ptr<const Taps> down = nullptr;
 
@@ -44,7 +44,12 @@ public:
 
     const OpChain& chain() const { return chain_; }
 
+    /// The geometry without its taps, which is enough for scheduling and cheap at any size.
     virtual NodeGeometry geometry_for(Size input) const = 0;
+
+    /// Sets the taps of `geometry`, which `run` needs. They take time and memory in proportion to the image's
+    /// sides.
+    virtual void load_taps(NodeGeometry& /*geometry*/) const {}
 
     /// A rectangle that holds all the input that `run` reads for `tile`. It is for scheduling, and allocates,
     /// so keep it out of the work on a tile.
@@ -99,11 +104,14 @@ OpChain pointwise_part(const OpChain& part, std::size_t begin, std::size_t end, 
 /// narrow enough to stay in cache.
 std::int64_t streaming_width(const OpChain& part);
 
-/// How many resamples, from the one at index `resample` on, form one node: 2 for a rotation, and otherwise 1.
-std::size_t fused_resample_count(const OpChain& chain, std::size_t resample);
+/// How many resamples, from the one at index `resample_index` on, form one node: 2 for a rotation, and
+/// otherwise 1.
+std::size_t fused_resample_count(const OpChain& chain, std::size_t resample_index);
 
 // Besides those resamples, `chain` may have only pointwise operations.
-std::unique_ptr<Node> make_resize_node(const OpChain& chain, std::size_t resample, const Routines& routines);
-std::unique_ptr<Node> make_copy_node(const OpChain& chain, std::size_t resample, const Routines& routines);
+std::unique_ptr<Node> make_resize_node(const OpChain& chain, std::size_t resample_index,
+                                       const Routines& routines);
+std::unique_ptr<Node> make_copy_node(const OpChain& chain, std::size_t resample_index,
+                                     const Routines& routines);
 
 }  // namespace pixweld::cpu

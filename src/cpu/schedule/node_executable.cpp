@@ -274,6 +274,7 @@ private:
         BoundTask bound{.nodes = bind_nodes(nodes_, task.whole_input()),
                         .source = {task.input, 0, task.rows_above, unpacker_ ? &*unpacker_ : nullptr},
                         .target = {task.output, 0, task.first_row, packer_ ? &*packer_ : nullptr}};
+        for (BoundNode& each : bound.nodes) each.node->load_taps(each.geometry);
         bound.regions = regions_for(
             bound.nodes, {{0, task.output.width}, {task.first_row, task.first_row + task.output.height}});
         const std::int64_t row = task.first_row - task.rows_above;

@@ -98,7 +98,7 @@ Patch<void> TileLayout::at(std::byte* memory) const {
 std::int64_t even_strip_width(const BoundNode& bound, std::int64_t columns, std::int64_t group) {
     // A halo makes the columns slightly wider than one strip. That excess does not justify a second strip.
     const std::int64_t wanted = bound.geometry.strip_width;
-    const std::int64_t width = divide_up(columns, fitting(columns + wanted * 3 / 4, wanted));
+    const std::int64_t width = divide_up(columns, count_that_fits(columns + wanted * 3 / 4, wanted));
     constexpr auto whole = static_cast<std::int64_t>(granule);
     return round_up(width, wanted < whole ? group : std::lcm(group, whole));
 }
@@ -106,8 +106,8 @@ std::int64_t even_strip_width(const BoundNode& bound, std::int64_t columns, std:
 std::int64_t pipelined_rows(const BoundNode& bound, std::int64_t columns) {
     const std::int64_t row_size =
         round_up<std::int64_t>(columns, granule) * static_cast<std::int64_t>(bound.node->target.pixel_size());
-    return std::clamp(bound.geometry.min_rows, fitting(pipelined_band_bytes, row_size),
-                      fitting(max_pipelined_band_bytes, row_size));
+    return std::clamp(bound.geometry.min_rows, count_that_fits(pipelined_band_bytes, row_size),
+                      count_that_fits(max_pipelined_band_bytes, row_size));
 }
 
 void run_nodes(std::span<const BoundNode> nodes, Input& source, Output& output, const Tile& tile) {

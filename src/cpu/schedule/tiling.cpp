@@ -36,8 +36,8 @@ std::int64_t strip_width_for(const StencilChain& stencils, std::int64_t width) {
     const std::int64_t narrowest =
         std::max(std::clamp(retainable_columns, min_halo_ratio * halo, halo_ratio * halo),
                  divide_up<std::int64_t>(4 * granule, stencils.widening));
-    const auto cached_columns = static_cast<std::int64_t>(fitting(ring_bytes, stencils.column_size));
-    const std::int64_t strips = std::min(divide_up(width, cached_columns), fitting(width, narrowest));
+    const auto cached_columns = static_cast<std::int64_t>(count_that_fits(ring_bytes, stencils.column_size));
+    const std::int64_t strips = std::min(divide_up(width, cached_columns), count_that_fits(width, narrowest));
     return divide_up(width, strips);
 }
 
@@ -50,13 +50,15 @@ Tiling::Tiling(const Tile& whole, std::int64_t strip_width, const BandCosts& cos
     };
     // How many tiles of an efficient height each thread would get.
     const std::int64_t rounds =
-        costs.allocates ? 1
-                        : fitting<std::int64_t>(
-                              fitting(height, worthwhile_rows(costs.efficient_rows)) * strips_, threads);
+        costs.allocates
+            ? 1
+            : count_that_fits<std::int64_t>(
+                  count_that_fits(height, worthwhile_rows(costs.efficient_rows)) * strips_, threads);
     const bool tapers = threads > 1 && rounds >= tapered_rounds;
-    const std::int64_t even_bands = threads == 1 ? 1
-                                                 : std::min(fitting(height, worthwhile_rows(costs.min_rows)),
-                                                            fitting(rounds * threads, strips_));
+    const std::int64_t even_bands = threads == 1
+                                        ? 1
+                                        : std::min(count_that_fits(height, worthwhile_rows(costs.min_rows)),
+                                                   count_that_fits(rounds * threads, strips_));
     const std::int64_t shortest =
         tapers ? worthwhile_rows(costs.efficient_rows / taper) : divide_up(height, even_bands);
     for (std::int64_t y = whole.rows.begin; y < whole.rows.end; bottoms_.push_back(y)) {

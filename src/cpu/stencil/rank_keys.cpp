@@ -34,15 +34,15 @@ RankKeys::RankKeys(const StencilSpec& spec, const Routines& routines) {
         from_keys_ = routines.keys_to_floats;
     }
 
-    if (!stencil.holes) return;
+    if (!stencil.nodata_samples) return;
     if (has_doubles_) {
-        own_key_ = key_of_double(stencil.holes->value);
-        first_key_ = key_of_double(stencil.holes->lowest);
-        last_key_ = key_of_double(stencil.holes->highest);
+        own_key_ = key_of_double(stencil.nodata_samples->value);
+        first_key_ = key_of_double(stencil.nodata_samples->lowest);
+        last_key_ = key_of_double(stencil.nodata_samples->highest);
         return;
     }
     alignas(granule) std::array<std::byte, granule * sizeof(float)> nodata{};
-    store_samples(spec.input, {&stencil.holes->value, 1}, nodata.data());
+    store_samples(spec.input, {&stencil.nodata_samples->value, 1}, nodata.data());
     from_samples(nodata.data(), granule);
     std::memcpy(&own_key_, nodata.data(), size);
     if (own_key_ != losing_key_) move_key_ = ranks.move_key;

@@ -30,11 +30,13 @@ public:
             case Stencil::Kind::sharpen: add({routines_.sharpen, {}, {}, constants}); break;
             case Stencil::Kind::sobel: add({routines_.sobel}); break;
             case Stencil::Kind::minimum: find_extreme(ranks().minimum); break;
-            case Stencil::Kind::median: stencil_.holes ? find_median_of_valid() : find_median(); break;
+            case Stencil::Kind::median:
+                stencil_.nodata_samples ? find_median_of_valid() : find_median();
+                break;
             case Stencil::Kind::maximum: find_extreme(ranks().maximum); break;
             case Stencil::Kind::bilateral: filter_bilaterally(); break;
         }
-        if (stencil_.holes && stencil_.is_rank() && !is_small_median())
+        if (stencil_.nodata_samples && stencil_.is_rank() && !is_small_median())
             add({ranks().keep_nodata, {{stencil_.radius_y, 0}, {last_pass_row(), 0}}});
         return std::move(passes_);
     }

@@ -79,18 +79,19 @@ void Stage::fill(int channel, std::byte* samples, std::size_t count) const {
 }
 
 void Stage::run(const StageWork& work) const {
-    Window window{.rows = reinterpret_cast<const std::byte**>(work.workspace),
-                  .height = work.height,
-                  .step = widening_,
-                  .divisor = spec_.divisor.value_or(Divisor{}),
-                  .scratch = work.workspace + scratch_start(work.count),
-                  .nodata = stencil().nodata_mode(),
-                  .nodata_value = stencil().holes && stencil().is_fixed_3x3() ? stencil().hole() : 0,
-                  .nodata_is_highest = stencil().kind == Stencil::Kind::minimum,
-                  .has_nans = is_float(spec_.input),
-                  .channels = stencil().kind == Stencil::Kind::bilateral ? stencil().count : 1,
-                  .plane_size = work.plane_size,
-                  .result_plane_size = work.result_plane_size};
+    Window window{
+        .rows = reinterpret_cast<const std::byte**>(work.workspace),
+        .height = work.height,
+        .step = widening_,
+        .divisor = spec_.divisor.value_or(Divisor{}),
+        .scratch = work.workspace + scratch_start(work.count),
+        .nodata = stencil().nodata_pattern(),
+        .nodata_value = stencil().nodata_samples && stencil().is_fixed_3x3() ? stencil().nodata_value() : 0,
+        .nodata_is_highest = stencil().kind == Stencil::Kind::minimum,
+        .has_nans = is_float(spec_.input),
+        .channels = stencil().kind == Stencil::Kind::bilateral ? stencil().count : 1,
+        .plane_size = work.plane_size,
+        .result_plane_size = work.result_plane_size};
     for (int channel = 0; channel < stencil().count; channel += window.channels) {
         run_channel(work, static_cast<std::size_t>(channel), window);
         for (int y = 0; y < work.height; ++y) keys_.to_samples(window.results[y], work.count);

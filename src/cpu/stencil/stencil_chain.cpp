@@ -45,8 +45,10 @@ public:
                      std::vector(static_cast<std::size_t>(channels_before(end)), -1),
                      chain_.widening};
         if (unit_ != 1) scale_source(part, std::exchange(unit_, 1.0F));
-        if (part.operations.empty() && type == type_) std::iota(part.copies.begin(), part.copies.end(), 0);
-        if (chain_.is_exact()) part.copies = pointwise_part(chain_, next_, end, type_, type).copies;
+        if (part.operations.empty() && type == type_)
+            std::iota(part.copied_channels.begin(), part.copied_channels.end(), 0);
+        if (chain_.is_exact())
+            part.copied_channels = pointwise_part(chain_, next_, end, type_, type).copied_channels;
         if (next_ == 0) {
             part.table_begin = chain_.table_begin;
             part.table_end = chain_.table_end;

@@ -100,9 +100,9 @@ public:
     StencilExecutable(const OpChain& chain, const Routines& routines)
         : stencils_(chain, routines),
           short_chains_(short_chains(chain, routines)),
-          restore_{chain.source_type, chain.target_type, chain.source_channels, {},
-                   chain.copies,      chain.widening},
-          has_copies_(std::ranges::max(chain.copies) >= 0) {}
+          restore_{chain.source_type,     chain.target_type, chain.source_channels, {},
+                   chain.copied_channels, chain.widening},
+          has_copies_(std::ranges::max(chain.copied_channels) >= 0) {}
 
     void run(std::span<const Task> tasks, const RunOptions& options) const override {
         const Stopwatch stopwatch;
@@ -182,7 +182,7 @@ private:
             std::byte* target = row_of(task.output, y);
             for (std::int64_t x = 0; x < task.output.width * stencils_.widening;
                  ++x, source += source_pixel) {
-                for (const int copied : restore_.copies) {
+                for (const int copied : restore_.copied_channels) {
                     if (copied >= 0) std::memcpy(target, source + copied * size, size);
                     target += size;
                 }

@@ -16,7 +16,7 @@ void check_same_as_before(const std::filesystem::path& input, const FileStatus& 
     // A writer can reset the modification time, but not the status change time (ctime). However, ctime also
     // changes when another hard link to the file is made or replaced, so it is compared only if there is a
     // single link.
-    const bool has_one_name = before.names == 1 && now->names == 1;
+    const bool has_one_name = before.link_count == 1 && now->link_count == 1;
     if (now->size != before.size || now->modified != before.modified ||
         (has_one_name && now->changed != before.changed))
         throw FileError("it was changed during the run, so no output was put in place");

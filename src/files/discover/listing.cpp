@@ -269,7 +269,7 @@ private:
             return;
         }
         check_may_replace(pair.output, file.destination, *existing);
-        if (existing->names > 1)
+        if (existing->link_count > 1)
             listing_.notes.insert("an older output has other hard links, which keep its old content");
     }
 

@@ -80,7 +80,7 @@ bool SidecarOwners::own(const std::string& sidecar) const {
     const std::string folder = sidecar.substr(0, sidecar.rfind('/') + 1);
     return std::ranges::any_of(members_of_companion(sidecar), [&](const std::string& name) {
         const std::filesystem::path member = folder + name;
-        return !mentions(name, "/") && std::ranges::count(images_with_stem_of(member), member) > 0;
+        return !has_substring(name, "/") && std::ranges::count(images_with_stem_of(member), member) > 0;
     });
 }
 

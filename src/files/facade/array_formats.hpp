@@ -12,14 +12,14 @@ bool steps_choose_sample_type(const Pipeline& pipeline);
 /// Completes the format of a result whose sample type and channels are already chosen: its alpha is
 /// premultiplied if the input's is, and its white follows `keep_values` and `rescale`. Throws a UsageError if
 /// the change of type needs one of these options and has neither.
-void settle_result_samples(const Pipeline& pipeline, const Format& input, Format& result,
-                           const FileOptions& options);
+void set_result_alpha_and_white(const Pipeline& pipeline, const Format& input, Format& result,
+                                const FileOptions& options);
 
 /// If `input` is YUV, sets how its samples are interpreted, from the options or else from its size.
-void settle_input_yuv(Format& input, Size size, const FileOptions& options);
+void set_input_yuv(Format& input, Size size, const FileOptions& options);
 
 /// If `result` is YUV, sets how its samples are interpreted. `size` is the result's, and `input` has been
-/// through `settle_input_yuv`.
-void settle_result_yuv(const Format& input, Format& result, Size size, const FileOptions& options);
+/// through `set_input_yuv`.
+void set_result_yuv(const Format& input, Format& result, Size size, const FileOptions& options);
 
 }  // namespace pixweld

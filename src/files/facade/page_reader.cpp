@@ -178,7 +178,7 @@ Image PageReader::read_all(StreamTags& tags) {
     }
     input_.pages->set_decode_ahead_budget(page_prefetch_bytes);
     const auto helpers = start_decoding_helpers(*input_.pages, platform::thread_count(options_.threads) - 1);
-    const std::int64_t rows = fitting<std::int64_t>(1 << 20, row_size(image.view()));
+    const std::int64_t rows = count_that_fits<std::int64_t>(1 << 20, row_size(image.view()));
     for (std::int64_t y = 0; y < page.height; y += rows) {
         cancel_check_();
         converting_reader_->read(number_, y, std::min(rows, page.height - y), row_of(image.view(), y));

@@ -159,8 +159,8 @@ bool trailer_overlays(const Page& page) {
         return true;
     const Tag* const xmp = photo::find_tag(page, Tag::xmp);
     return xmp != nullptr &&
-           (mentions(xmp->string(), "ns.google.com/photos/dd/") ||
-            (page.appended_images.empty() && mentions(xmp->string(), "ns.adobe.com/hdr-gain-map/")));
+           (has_substring(xmp->string(), "ns.google.com/photos/dd/") ||
+            (page.appended_images.empty() && has_substring(xmp->string(), "ns.adobe.com/hdr-gain-map/")));
 }
 
 /// Drops the images and the trailer after a JPEG's or a PNG's image that the output cannot hold, or that

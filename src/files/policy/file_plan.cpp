@@ -46,7 +46,7 @@ void make_cloud_optimized(Storage& storage) {
 bool has_classes(const Page& page, std::span<const Resample> resamples) {
     return page.palette || (page.maximum != 0 && page.maximum < 255) ||
            std::ranges::any_of(resamples, [](const Resample& resample) {
-               return resample.kind == Resample::Kind::resize && resample.copies();
+               return resample.kind == Resample::Kind::resize && resample.only_copies();
            });
 }
 
@@ -168,7 +168,7 @@ void note_rescaling(const SamplePlan& sample_plan, const FileOptions& options,
 /// The empty pipeline, for pages that are copied unchanged. It is never destroyed, because plans point into
 /// it.
 const Pipeline& no_steps() {
-    return made_once([] { return Pipeline(); });
+    return fork_safe_static([] { return Pipeline(); });
 }
 
 }  // namespace

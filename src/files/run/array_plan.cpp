@@ -27,14 +27,14 @@ BasicView<Data> relabelled(BasicView<Data> view, Format format) {
 
 /// Copies an image to another format or memory, by running the empty pipeline.
 void change_layout(const ConstView& source, const View& target, const RunOptions& options) {
-    made_once([] { return Pipeline(); }).run(source, target, options);
+    fork_safe_static([] { return Pipeline(); }).run(source, target, options);
 }
 
 /// Applies `converters` to a whole interleaved image, in parallel. Either mask may be null.
 void convert_image(const PixelConverters& converters, const ConstView& source, const std::uint8_t* mask,
                    const View& target, std::uint8_t* result_mask, int threads) {
     const std::int64_t width = source.width;
-    const auto rows = fitting<std::int64_t>(1 << 16, width);
+    const auto rows = count_that_fits<std::int64_t>(1 << 16, width);
     const auto pieces = static_cast<std::size_t>((source.height + rows - 1) / rows);
     platform::parallel_for(pieces, platform::thread_count(threads), [&](std::size_t piece) {
         const std::int64_t first = static_cast<std::int64_t>(piece) * rows;

@@ -109,7 +109,7 @@ private:
         }
         const Page& result = file_plan_.outputs.front();
         bytes += result.format.size_in_bytes(result.width, result.height);
-        return plan.narrows() ? 2 * bytes : bytes;
+        return plan.converts_on_host() ? 2 * bytes : bytes;
     }
 
     MemoryGrant reserve_memory() const {

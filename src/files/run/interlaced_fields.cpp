@@ -21,7 +21,7 @@ const char* name_if_mixing_fields(const Operation& operation) {
         case Access::pointwise: return nullptr;
         case Access::stencil:
             // Fixed stencils filter chroma, which is done within each field.
-            return std::get<Stencil>(operation.primitive).fixed ? nullptr : "an area step";
+            return std::get<Stencil>(operation.primitive).is_chroma_filter ? nullptr : "an area step";
         case Access::resample: break;
     }
     const Resample::Kind kind = std::get<Resample>(operation.primitive).kind;

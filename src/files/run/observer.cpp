@@ -31,7 +31,7 @@ public:
 
     void verify(std::size_t page, std::int64_t first_row, std::int64_t rows) override {
         const auto row_size = static_cast<std::int64_t>(contents().pages[page].row_size());
-        const std::int64_t at_once = fitting<std::int64_t>(256 << 10, row_size);
+        const std::int64_t at_once = count_that_fits<std::int64_t>(256 << 10, row_size);
         const Buffer buffer(static_cast<std::size_t>(at_once * row_size));
         for (std::int64_t done = 0; done < rows; done += at_once)
             read(page, first_row + done, std::min(at_once, rows - done), buffer.data());

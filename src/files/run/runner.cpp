@@ -114,7 +114,7 @@ TypicalFile typical_file_of(const Pipeline& pipeline, const std::vector<ListedFi
             // The file's own job will report the error.
         }
     }
-    const Pipeline& copy = made_once([] { return Pipeline(); });
+    const Pipeline& copy = fork_safe_static([] { return Pipeline(); });
     return {PipelineAccess::plan(copy, Format{}, Format{}), {1, 1}, 0};
 }
 

@@ -35,7 +35,7 @@ CUfunction Launcher::function(const KernelVariant& variant) const {
 Launcher::CachedVariant& Launcher::cached(const KernelVariant& variant) const {
     // The index has these digits: the storage and the capability in base 3, and then the flags in base 2.
     const std::size_t kind =
-        3 * static_cast<std::size_t>(variant.storage) + static_cast<std::size_t>(variant.reach);
+        3 * static_cast<std::size_t>(variant.storage) + static_cast<std::size_t>(variant.capability);
     return variants_.at(8 * kind + (variant.cooperative ? 4 : 0) + (variant.source_aligned ? 2 : 0) +
                         (variant.target_aligned ? 1 : 0));
 }

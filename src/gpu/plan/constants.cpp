@@ -15,7 +15,8 @@ void add_stencil_constants(std::vector<float>& constants, const FilterStage& sta
     pad_constants(constants);
     constants.insert(constants.end(), {stencil.fill, stencil.last_fill});
     if (options.has_compiled_weights(stencil)) return;
-    if (stencil.holes && stencil.kind != Stencil::Kind::bilateral) constants.push_back(stencil.hole());
+    if (stencil.nodata_samples && stencil.kind != Stencil::Kind::bilateral)
+        constants.push_back(stencil.nodata_value());
     const int taps = 2 * (options.radius_x(stage) + options.radius_y(stage)) + 1;
     const std::vector<float> own = stencil.kind == Stencil::Kind::line
                                        ? values::line_constants(stencil.constants, taps)

@@ -36,7 +36,7 @@ std::optional<double> occupancy_slowdown(int shared_floats, int threads, const G
     const std::int64_t bytes = std::int64_t{4} * shared_floats;
     if (bytes > limits.shared_per_block) return std::nullopt;
     const auto blocks = static_cast<std::size_t>(
-        fitting<std::int64_t>(limits.shared_per_multiprocessor, bytes + reserved_shared_bytes));
+        count_that_fits<std::int64_t>(limits.shared_per_multiprocessor, bytes + reserved_shared_bytes));
     const double warps = static_cast<double>(blocks) * threads / device::warp_size;
     // With fewer than `enough_warps`, the time also grows with the fifth root of the shortfall.
     return tuning::plan::slowdowns[std::min(blocks, tuning::plan::slowdowns.size()) - 1] *

@@ -30,7 +30,7 @@ struct KernelVariant {
     bool target_aligned = false;
 
     // These apply to the resize engine only. See device::ResizeShape.
-    device::ResizeCapability reach = device::ResizeCapability::one_pass;
+    device::ResizeCapability capability = device::ResizeCapability::one_pass;
     bool cooperative = false;
 
     bool is_aligned() const { return source_aligned && target_aligned; }

@@ -16,7 +16,8 @@ std::size_t averaging_filters(const OpChain& chain) {
     if (count > chain.operations.size()) return 0;
     for (std::size_t n = chain.operations.size() - count; n < chain.operations.size(); ++n) {
         const Stencil* stencil = chain.stencil_at(n);
-        if (stencil == nullptr || !stencil->fixed || stencil->constants != std::vector{0.0F, 0.5F, 0.5F})
+        if (stencil == nullptr || !stencil->is_chroma_filter ||
+            stencil->constants != std::vector{0.0F, 0.5F, 0.5F})
             return 0;
     }
     return count;
@@ -26,7 +27,8 @@ values::ChromaTaps interpolation_of(const OpChain& chain) {
     const Packing* packing = chain.source_arrangement.packing;
     const Stencil* stencil =
         packing == nullptr || packing->down == 1 || chain.operations.empty() ? nullptr : chain.stencil_at(0);
-    if (stencil == nullptr || !stencil->fixed || stencil->radius_y == 0) return values::ChromaTaps::none;
+    if (stencil == nullptr || !stencil->is_chroma_filter || stencil->radius_y == 0)
+        return values::ChromaTaps::none;
     return stencil->constants[0] == 0 ? values::ChromaTaps::pair : values::ChromaTaps::tent;
 }
 
@@ -113,13 +115,13 @@ std::optional<FrameSplit> frame_split_of(const OpChain& chain) {
         // order.
         const auto crops = [](const Resample& earlier) { return earlier.kind == Resample::Kind::crop; };
         if (filtered_since || resample->kind == Resample::Kind::transpose ||
-            (!resample->copies() && !std::ranges::all_of(split.resamples, crops))) {
+            (!resample->only_copies() && !std::ranges::all_of(split.resamples, crops))) {
             return std::nullopt;
         }
-        if (split.resamples.empty() || !resample->copies()) pivot = n;
+        if (split.resamples.empty() || !resample->only_copies()) pivot = n;
         split.resamples.push_back(*resample);
-        split.picked += resample->picked;
-        split.only_copies &= resample->copies();
+        split.nearest_channels += resample->nearest_channels;
+        split.only_copies &= resample->only_copies();
         split.sparse &= resample->filter != ResizeFilter::lanczos && resample->filter != ResizeFilter::cubic;
     }
     split.front = segment_between(chain, interpolates ? 1 : 0, pivot);

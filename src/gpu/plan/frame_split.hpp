@@ -18,7 +18,8 @@ struct FrameSplit {
     OpChain back;
 
     // Properties of the taps and samples that allow shorter code. See device::TapTraits.
-    int picked = 0;  ///< The number of trailing channels that take the nearest source, as in Resample.
+    int nearest_channels =
+        0;  ///< The number of trailing channels that take the nearest source, as in Resample.
     bool only_copies = true;
     bool sparse = true;   ///< Whether few results share a source, as with all filters but Lanczos and cubic.
     bool finite = false;  ///< Whether the samples that are resampled are known to be finite.

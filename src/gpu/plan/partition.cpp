@@ -27,7 +27,7 @@ bool can_fuse(const OpChain& chain) {
         } else if ((stencil.radius_x > 0 && !wrapped_across) || (stencil.radius_y > 0 && !wrapped_down)) {
             return false;
         }
-        filters += stencil.fixed ? 0 : 1;
+        filters += stencil.is_chroma_filter ? 0 : 1;
     }
     return filters <= tuning::plan::max_filters && chain.operations.size() <= tuning::plan::max_operations;
 }
@@ -117,7 +117,7 @@ FusedKernel kernel_on(const Engine& engine, const OpChain& chain, const GpuLimit
 /// Whether the chain's kernels would not copy the stored bits of the channels that it leaves unchanged.
 bool needs_restoring(const OpChain& chain) {
     switch (chain.access()) {
-        case Access::stencil: return std::ranges::max(chain.copies) >= 0;
+        case Access::stencil: return std::ranges::max(chain.copied_channels) >= 0;
         case Access::pointwise:
         case Access::resample: break;
     }
@@ -134,7 +134,7 @@ std::vector<FusedKernel> partition(const OpChain& whole, const GpuLimits& limits
             .plan();
     if (needs_restoring(whole)) {
         const OpChain restoring{
-            whole.source_type, whole.target_type, whole.source_channels, {}, whole.copies};
+            whole.source_type, whole.target_type, whole.source_channels, {}, whole.copied_channels};
         kernels.push_back(kernel_on(restore_engine(), restoring, limits));
     }
     return kernels;

@@ -16,7 +16,8 @@ int FilterStage::capacity(int radius) const {
 bool FilterStage::has_large_network() const {
     return stencil.kind == Stencil::Kind::median && stencil.shape == Shape::square &&
            stencil.cells() > device::max_network_cells &&
-           stencil.radius_x <= tuning::tile::max_sorted_radius && size_of(ranked) > 1 && !stencil.holes;
+           stencil.radius_x <= tuning::tile::max_sorted_radius && size_of(ranked) > 1 &&
+           !stencil.nodata_samples;
 }
 
 std::vector<FilterStage> stages_of(const OpChain& chain) {

@@ -54,7 +54,7 @@ struct StageOptions {
     }
 
     /// Whether the weights are part of the filter's type instead of its constants.
-    bool has_compiled_weights(const Stencil& stencil) const { return sliding && stencil.fixed; }
+    bool has_compiled_weights(const Stencil& stencil) const { return sliding && stencil.is_chroma_filter; }
 };
 
 }  // namespace pixweld

@@ -63,9 +63,9 @@ std::string plain_filter_type(const FilterStage& stage, const StageOptions& opti
             return fmt::format("Median<{}, {}, {}>", stencil.radius_x, cells,
                                options.large_networks && stage.has_large_network());
         case Stencil::Kind::bilateral:
-            return fmt::format(
-                "Bilateral<{}, NodataPattern::{}>", stencil.radius_x,
-                std::array{"none", "pixels", "samples"}.at(static_cast<std::size_t>(stencil.nodata_mode())));
+            return fmt::format("Bilateral<{}, NodataPattern::{}>", stencil.radius_x,
+                               std::array{"none", "pixels", "samples"}.at(
+                                   static_cast<std::size_t>(stencil.nodata_pattern())));
         case Stencil::Kind::minimum:
         case Stencil::Kind::maximum: break;
     }
@@ -76,12 +76,12 @@ std::string plain_filter_type(const FilterStage& stage, const StageOptions& opti
 std::string filter_type(const FilterStage& stage, const StageOptions& options) {
     const Stencil& stencil = stage.stencil;
     std::string plain = plain_filter_type(stage, options);
-    if (!stencil.holes || stencil.kind == Stencil::Kind::bilateral) return plain;
+    if (!stencil.nodata_samples || stencil.kind == Stencil::Kind::bilateral) return plain;
     if (stencil.is_fixed_3x3())
         return fmt::format("ValidFunction3x3<{}, {}>", plain, !stencil.stays_below_marker);
     const double lowest_value = is_signed_integer(stage.ranked) ? -white_of(stage.ranked) - 1 : 0;
     return fmt::format("ValidRank<{}, {}>", plain,
-                       stage.is_integer() && stencil.holes->value == lowest_value);
+                       stage.is_integer() && stencil.nodata_samples->value == lowest_value);
 }
 
 }  // namespace

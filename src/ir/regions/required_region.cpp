@@ -14,12 +14,11 @@ enum class Coverage {
 /// `positions` with the halo that `input_for`, a method of `footprint`, adds along an axis of this `length`.
 IntervalSet with_halo(const IntervalSet& positions, const Footprint& footprint,
                       BandInput (Footprint::*input_for)(Interval, std::int64_t) const, std::int64_t length) {
-    std::vector<Interval> all;
+    IntervalSet all;
     for (const Interval part : positions.parts()) {
-        const BandInput input = (footprint.*input_for)(part, length);
-        all.insert(all.end(), input.parts.begin(), input.parts.end());
+        for (const Interval needed : (footprint.*input_for)(part, length).parts) all.add(needed);
     }
-    return IntervalSet(std::move(all));
+    return all;
 }
 
 /// The region of an input of that size that stencils with this `footprint` read for `result`.

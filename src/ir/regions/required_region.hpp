@@ -16,7 +16,7 @@ namespace pixweld {
 struct Region {
     Region(IntervalSet column_set, IntervalSet row_set)
         : columns(std::move(column_set)), rows(std::move(row_set)) {}
-    Region(Interval column_range, Interval row_range) : columns({column_range}), rows({row_range}) {}
+    Region(Interval column_range, Interval row_range) : columns(column_range), rows(row_range) {}
 
     IntervalSet columns;
     IntervalSet rows;

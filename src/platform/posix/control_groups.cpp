@@ -15,7 +15,7 @@ std::vector<ControlGroup> control_groups(const std::string& controller) {
         const std::size_t end = line.find(":/");
         if (end == std::string::npos || end < first) continue;
         const std::string controllers = line.substr(first, end - first);
-        if (!controllers.empty() && !mentions(',' + controllers + ',', ',' + controller + ',')) continue;
+        if (!controllers.empty() && !has_substring(',' + controllers + ',', ',' + controller + ',')) continue;
         for (std::filesystem::path group = line.substr(end + 2);; group = group.parent_path()) {
             groups.push_back(controllers.empty() ? ControlGroup{root / group, 2}
                                                  : ControlGroup{root / controller / group, 1});

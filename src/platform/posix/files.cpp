@@ -65,7 +65,7 @@ NewFile::NewFile(std::filesystem::path path, std::filesystem::path rights_model)
     const mode_t mode =
         replaces || (!rights_model_.empty() && access(rights_model_.c_str(), F_OK) == 0) ? 0600 : 0666;
     // An unnamed file leaves nothing behind even after SIGKILL. Giving it a name later needs /proc.
-    const bool can_name_later = made_once([] { return access("/proc/self/fd", X_OK) == 0; });
+    const bool can_name_later = fork_safe_static([] { return access("/proc/self/fd", X_OK) == 0; });
     const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
     if (can_name_later) handle_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (handle_ >= 0) return;

@@ -11,12 +11,11 @@
 namespace pixweld::platform {
 
 std::filesystem::path sibling_program(std::string_view name) {
+    // The path that was passed to exec. Unlike /proc/self/exe, it is right under an explicit dynamic loader
+    // too.
+    const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
     std::error_code error;
-    std::filesystem::path own = std::filesystem::read_symlink("/proc/self/exe", error);
-    // Where /proc is not mounted, use the path that was passed to exec.
-    if (const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-        error && executed != nullptr)
-        own = std::filesystem::canonical(executed, error);
+    const std::filesystem::path own = std::filesystem::canonical(executed != nullptr ? executed : "", error);
     if (error) throw FileError("cannot locate the running program: " + error.message());
     return own.parent_path() / name;
 }

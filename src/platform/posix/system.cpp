@@ -50,7 +50,7 @@ std::optional<std::string> environment(const char* name) {
 }
 
 int usable_cores() {
-    return made_once([] {
+    return fork_safe_static([] {
         cpu_set_t allowed;
         const double count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                                  ? static_cast<double>(CPU_COUNT(&allowed))

@@ -29,7 +29,7 @@ public:
     const Plan& plan() const { return *plan_; }
 
     /// Whether the samples are first narrowed on the host, so that a copy of the input on a GPU is of no use.
-    bool needs_host_input() const { return plan_->narrows(); }
+    bool needs_host_input() const { return plan_->converts_on_host(); }
 
     /// A rough estimate of the memory for `run`: the output or a far larger intermediate image, and the
     /// tables of resize weights.

@@ -71,7 +71,7 @@ void lower_flatten(const Step& step, Builder& image) {
 
 Step flatten_step(const std::array<double, 3>& background, bool clips) {
     // The definition is never destroyed, as steps point to it.
-    const StepDefinition& definition = made_once([] {
+    const StepDefinition& definition = fork_safe_static([] {
         return StepDefinition{.name = "flatten",
                               .parameters = {{"background", Parameter::Kind::list}, {"clips"}},
                               .lower = lower_flatten};

@@ -68,9 +68,10 @@ void lower_resamples(const Step& step, Builder& image) {
 
 StepEffect resample_effect(const Step& step, const StepInput& input) {
     const Size size{input.width, input.height};
-    return StepEffect::filter(std::ranges::any_of(
-        step.definition->resamples(step),
-        [&](const Resample& resample) { return !resample.copies() && resample.size_after(size) != size; }));
+    return StepEffect::filter(
+        std::ranges::any_of(step.definition->resamples(step), [&](const Resample& resample) {
+            return !resample.only_copies() && resample.size_after(size) != size;
+        }));
 }
 
 }  // namespace
@@ -78,7 +79,7 @@ StepEffect resample_effect(const Step& step, const StepInput& input) {
 Step with_even_sides(Step step) {
     if (step.definition->resamples != resize_of) return step;
     // The definition is never destroyed, as steps point to it.
-    step.definition = &made_once([&] {
+    step.definition = &fork_safe_static([&] {
         StepDefinition definition = *step.definition;
         definition.resamples = even_resize_of;
         return definition;

@@ -71,7 +71,7 @@ TEST_F(GpuCooperativeResize, WriteTheCpusBytes) {
             ASSERT_EQ(partitioned.kernels.size(), 1);
             const KernelVariant variant = variant_for(partitioned.kernels[0], cases[n]);
             ASSERT_TRUE(variant.cooperative);
-            ASSERT_EQ(variant.reach, reach);
+            ASSERT_EQ(variant.capability, reach);
         }
         partitioned.expect_cpu_bytes(random, size.width, size.height, {1, 3}, {1, 0, /*bottom_up=*/true});
         // A band, which ends inside a pair of rows where the format lets it.

@@ -63,7 +63,7 @@ TEST(SmallGpus, HoldRandomChains) {
 }
 
 TEST(SmallGpus, HoldEveryTransposedTile) {
-    for (int channels = 1; device::TransposedTile::suits(channels, 1); ++channels) {
+    for (int channels = 1; device::TransposedTile::is_worthwhile(channels, 1); ++channels) {
         for (const int sample_size : {1, 2, 4, 8}) {
             const device::TransposedTile tile{channels, sample_size};
             EXPECT_LE(4 * tile.rows() * tile.stride(), small_gpus[0].shared_per_block);

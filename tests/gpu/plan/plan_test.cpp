@@ -45,7 +45,7 @@ TEST(Plan, TabulatesCurvesOnBytesUpToTheFirstMatrix) {
 }
 
 TEST(Plan, CopiesWhatNoStepChanges) {
-    EXPECT_THAT(plan_of("invert()", "rgba", "argb").chain.copies, ElementsAre(3, -1, -1, -1));
+    EXPECT_THAT(plan_of("invert()", "rgba", "argb").chain.copied_channels, ElementsAre(3, -1, -1, -1));
     EXPECT_TRUE(
         plan_of("channels([2, 1, 0]) | channels([2, 1, 0])", "rgb24", "rgb24").chain.operations.empty());
     const Plan identity = plan_of("exposure(1)", "rgba", "rgba");

@@ -110,7 +110,7 @@ struct CooperativeMemory {
 
 /// The quads (four floats) of shared memory that hold eight columns of four rows. One spare quad puts the
 /// columns that neighbouring threads read in different banks.
-PIXWELD_CONSTEXPR int quads_of_eight(int channels) { return 8 * channels + 1; }
+PIXWELD_CONSTEXPR int quads_per_eight_columns(int channels) { return 8 * channels + 1; }
 
 /// What a resize kernel is compiled to handle. Each value includes those before it.
 enum class ResizeCapability {
@@ -136,7 +136,7 @@ struct TransposedTile {
     int sample_size;
 
     /// Whether the tile is worth using. With 32 or more channels a warp's reads are contiguous without it.
-    static PIXWELD_CONSTEXPR bool suits(int channels, int planes) {
+    static PIXWELD_CONSTEXPR bool is_worthwhile(int channels, int planes) {
         return channels < warp_size && planes == 1;
     }
 

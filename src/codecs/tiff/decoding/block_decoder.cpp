@@ -22,7 +22,7 @@ std::int64_t lines_size(const Layout& layout, std::int64_t rows) {
 /// How many rows of a stream are converted at once: few enough to stay in the cache.
 std::int64_t rows_at_once(const Layout& layout) {
     const int down = layout.coding.ycbcr.down();
-    return down * fitting<std::int64_t>(256 << 10, lines_size(layout, down));
+    return down * count_that_fits<std::int64_t>(256 << 10, lines_size(layout, down));
 }
 
 }  // namespace

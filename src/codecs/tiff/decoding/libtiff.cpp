@@ -62,21 +62,22 @@ private:
         if (handle_.has_system_error() || !(succeeded || may_end_early())) check(/*succeeded=*/false);
         const std::vector<std::string> errors = handle_.take_errors(), warnings = handle_.take_warnings();
         // If it finds no further EOL, libtiff 4.7 restarts the strip as one without EOL codes.
-        if (!warnings.empty() && mentions(warnings.front(), "without EOL") && may_end_early()) {
+        if (!warnings.empty() && has_substring(warnings.front(), "without EOL") && may_end_early()) {
             std::ranges::fill(line, std::byte{0});
             return missing_line();
         }
         bool has_codes = false;
         for (const std::string& error : errors) {
-            if (is_group4() || !(mentions(error, "Bad code word") || mentions(error, "Uncompressed data")))
+            if (is_group4() ||
+                !(has_substring(error, "Bad code word") || has_substring(error, "Uncompressed data")))
                 fail(error);
             has_codes = true;
         }
         for (const std::string& warning : warnings) {
-            if (!succeeded && mentions(warning, "Premature EOF")) continue;
-            if (!mentions(warning, "Premature EOL") && !mentions(warning, "Line length mismatch"))
+            if (!succeeded && has_substring(warning, "Premature EOF")) continue;
+            if (!has_substring(warning, "Premature EOL") && !has_substring(warning, "Line length mismatch"))
                 fail(warning);
-            has_codes |= !mentions(warning, "(got 0,");
+            has_codes |= !has_substring(warning, "(got 0,");
         }
         return has_codes ? Line::bad : succeeded ? Line::blank : missing_line();
     }

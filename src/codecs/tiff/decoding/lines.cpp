@@ -14,7 +14,7 @@ template <class Sample>
 void interleave(std::span<const std::byte* const> lines, std::span<Sample> samples) {
     const std::size_t channels = lines.size();
     const std::size_t width = samples.size() / channels;
-    const std::size_t part_width = fitting<std::size_t>(16 << 10, channels * sizeof(Sample));
+    const std::size_t part_width = count_that_fits<std::size_t>(16 << 10, channels * sizeof(Sample));
     for (std::size_t first = 0; first < width; first += part_width) {
         const std::size_t end = std::min(width, first + part_width);
         for (std::size_t plane = 0; plane < channels; ++plane) {

@@ -16,7 +16,7 @@ PieceGrid::PieceGrid(const Layout& layout) : decoder_bytes(BlockDecoder::memory_
     const Grid& grid = layout.grid;
     const std::int64_t block_bytes =
         grid.image_rows(0) * std::min(grid.width, grid.image_width) * layout.pixel_size();
-    const std::int64_t blocks = fitting(wanted_piece_bytes, block_bytes);
+    const std::int64_t blocks = count_that_fits(wanted_piece_bytes, block_bytes);
     blocks_across = std::min(blocks, grid.across);
     blocks_down = std::min(blocks / blocks_across, grid.down);
     rows = blocks_down * grid.height;

@@ -103,8 +103,8 @@ std::optional<IfdClass> as_reduced_copy(const ImageShape& copy, std::span<const 
 /// Scanners name their extra images at the start of a line of the description, or in an element of its XML.
 bool is_named(std::string_view description, std::initializer_list<std::string> names) {
     return std::ranges::any_of(names, [description](const std::string& name) {
-        return description.starts_with(name) || mentions(description, '\n' + name) ||
-               mentions(description, "<imagetype>" + name);
+        return description.starts_with(name) || has_substring(description, '\n' + name) ||
+               has_substring(description, "<imagetype>" + name);
     });
 }
 
@@ -139,7 +139,7 @@ Producer producer_of(IfdEntries& entries) {
     const std::string software = entries.text(TIFFTAG_SOFTWARE);
     constexpr std::array scanners = {"Philips DP", "PerkinElmer-QPI", "MedScan", "ScanOutputManager"};
     const bool is_slide =
-        description.starts_with("Aperio") || mentions(description, "leica-microsystems.com/scn") ||
+        description.starts_with("Aperio") || has_substring(description, "leica-microsystems.com/scn") ||
         std::ranges::any_of(scanners, [&](const char* name) { return software.starts_with(name); });
     return is_slide ? Producer::slide_scanner : Producer::other;
 }

@@ -32,7 +32,8 @@ constexpr const char* sub_image_part = "further image in a SubIFD";
 bool states_cloud_layout(const platform::File& file) {
     std::array<char, 256> start{};
     const std::string_view note(start.data(), file.read(0, std::as_writable_bytes(std::span(start))));
-    return mentions(note, "\nLAYOUT=IFDS_BEFORE_DATA") && !mentions(note, "KNOWN_INCOMPATIBLE_EDITION=YES");
+    return has_substring(note, "\nLAYOUT=IFDS_BEFORE_DATA") &&
+           !has_substring(note, "KNOWN_INCOMPATIBLE_EDITION=YES");
 }
 
 /// The offset of the first tile that is present, or 0 if there is none.

@@ -15,12 +15,12 @@ bool affects_pixels(std::string_view message) {
     constexpr std::array signs = {
         "IO error",      "Bogus",           "Wrong \"StripByteCounts", "\"Predictor\"",    "\"FillOrder\"",
         "\"Photometric", "\"Orientation\"", "\"SampleFormat\"",        "\"ExtraSamples\"", "42113"};
-    return std::ranges::any_of(signs, [&](const char* sign) { return mentions(message, sign); });
+    return std::ranges::any_of(signs, [&](const char* sign) { return has_substring(message, sign); });
 }
 
 /// Metadata is read without libtiff, so its messages about such tags do not affect what is kept.
 bool is_about_metadata(const Handle& handle, std::string_view message) {
-    if (mentions(message, "TIFF_SETGET_UNDEFINED")) return true;
+    if (has_substring(message, "TIFF_SETGET_UNDEFINED")) return true;
     const std::size_t start = message.find('"');
     if (start == std::string_view::npos) return false;
     const std::string name(message.substr(start + 1, message.find('"', start + 1) - start - 1));
@@ -48,9 +48,9 @@ bool needs_no_byte_count(const Handle& handle, const Layout& layout, bool is_onl
 void check_diagnostics(Handle& handle, const Layout* layout, bool is_only_ifd, Findings& findings) {
     for (const std::vector<std::string>& messages : {handle.take_errors(), handle.take_warnings()}) {
         for (const std::string& message : messages) {
-            const bool is_repaired = mentions(message, "missing required \"StripByteCounts") ||
-                                     (mentions(message, "Bogus \"StripByteCounts") && layout != nullptr &&
-                                      needs_no_byte_count(handle, *layout, is_only_ifd));
+            const bool is_repaired = has_substring(message, "missing required \"StripByteCounts") ||
+                                     (has_substring(message, "Bogus \"StripByteCounts") &&
+                                      layout != nullptr && needs_no_byte_count(handle, *layout, is_only_ifd));
             if (is_repaired) {
                 findings.lose(
                     "the length of its image data (StripByteCounts) is missing or wrong, and is guessed");

@@ -32,7 +32,7 @@ double product_after(std::string_view text, std::string_view key) {
 /// How many images ImageJ's or tifffile's description says share the IFD. Below 2 if it is not such a stack.
 double described_images(std::string_view description, const Layout& layout, bool is_only_ifd) {
     if (description.starts_with("ImageJ=")) return is_only_ifd ? product_after(description, "\nimages=") : 1;
-    if (!description.starts_with('{') || !mentions(description, "\"truncated\": true")) return 1;
+    if (!description.starts_with('{') || !has_substring(description, "\"truncated\": true")) return 1;
     return product_after(description, "\"shape\": [") / static_cast<double>(layout.grid.image_width) /
            static_cast<double>(layout.grid.image_height) / layout.coding.channels;
 }

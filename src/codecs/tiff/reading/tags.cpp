@@ -49,7 +49,7 @@ void prepare_imagej_tags(std::vector<Tag>& tags, bool big_endian) {
         (!big_endian || unswap_imagej(*metadata, sizes->numbers<std::uint32_t>()))) {
         const std::string_view kinds = metadata->string().substr(0, sizes->numbers<std::uint32_t>()[0]);
         // The kinds "roi " and "over" are spelled backwards in little-endian.
-        const bool has_regions = mentions(kinds, " ior") || mentions(kinds, "revo");
+        const bool has_regions = has_substring(kinds, " ior") || has_substring(kinds, "revo");
         subject = has_regions ? layout : channel_layout;
     }
     if (sizes != tags.end()) sizes->describes = subject;

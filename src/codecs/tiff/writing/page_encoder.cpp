@@ -20,8 +20,8 @@ std::int64_t strip_height_for(const Page& page) {
     // Each plane has strips of its own, and a strip costs time and room however short it is.
     constexpr std::size_t least_plane_bytes = 8 << 10;
     const std::size_t planes = page.storage.planar ? static_cast<std::size_t>(page.format.channels) : 1;
-    const auto rows =
-        static_cast<std::int64_t>(fitting(std::max(bytes, planes * least_plane_bytes), page.row_size()));
+    const auto rows = static_cast<std::int64_t>(
+        count_that_fits(std::max(bytes, planes * least_plane_bytes), page.row_size()));
     constexpr std::int64_t jpeg_rows = 16, tallest_jpeg = 4096;
     return codec == COMPRESSION_JPEG ? round_up(std::min(rows, tallest_jpeg), jpeg_rows) : rows;
 }

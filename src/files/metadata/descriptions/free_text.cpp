@@ -14,7 +14,7 @@ std::string normalized_text(std::string_view text) {
     std::string result;
     bool skipped = false;
     for (const char symbol : lower_case(text)) {
-        if (mentions(" \t_-:=\"'>()[]", {&symbol, 1})) {
+        if (has_substring(" \t_-:=\"'>()[]", {&symbol, 1})) {
             skipped = true;
             continue;
         }

@@ -28,7 +28,7 @@ public:
 
     std::optional<std::string> text(std::string_view key) const {
         const auto line = std::ranges::find(lines_, key, key_of_line);
-        if (line == lines_.end() || !mentions(*line, "=")) return std::nullopt;
+        if (line == lines_.end() || !has_substring(*line, "=")) return std::nullopt;
         return std::string(without_blanks(std::string_view(*line).substr(line->find('=') + 1)));
     }
 

@@ -99,7 +99,7 @@ private:
 
     /// XML that cannot be updated is kept only if nothing can have invalidated it.
     std::optional<std::string> handle_unreadable() const {
-        const bool names_files = mentions(text_, "urn:uuid:") || mentions(text_, "FileName");
+        const bool names_files = has_substring(text_, "urn:uuid:") || has_substring(text_, "FileName");
         if (keeps_all_layouts() && (context_.replaces_input || !names_files)) return std::string(text_);
         stack_.findings().drop("OME description", Cause::damaged);
         return std::nullopt;
@@ -261,7 +261,7 @@ bool lacks_companion(const std::filesystem::path& input, const std::filesystem::
         finder.companions_of(input).empty() || !finder.companions_of(output).empty())
         return false;
     const std::string own = descriptions::ome::read_metadata_file(output);
-    return own.empty() || mentions(own, "BinaryOnly");
+    return own.empty() || has_substring(own, "BinaryOnly");
 }
 
 }  // namespace pixweld

@@ -21,7 +21,7 @@ namespace {
 /// Looks up a function of libgeotiff, or of PROJ, which libgeotiff links to.
 void* geotiff_symbol(const char* name) {
     const platform::Library& library =
-        made_once([] { return platform::Library({platform::library_file_name("geotiff", 5)}); });
+        fork_safe_static([] { return platform::Library({platform::library_file_name("geotiff", 5)}); });
     void* const symbol = library ? library.symbol(name) : nullptr;
     if (symbol == nullptr) throw FileError("it needs libgeotiff 1.6 or later, which is not installed");
     return symbol;
@@ -108,7 +108,7 @@ std::string cited_name(std::string citation, std::string_view field, bool is_who
     const std::size_t start = citation.find(std::string(field) + " = ");
     if (start != std::string::npos) {
         citation.erase(0, start + field.size() + 3);
-    } else if (!is_whole_name || mentions(citation, " = ")) {
+    } else if (!is_whole_name || has_substring(citation, " = ")) {
         citation.clear();
     }
     citation.resize(std::min(citation.find_first_of("|\"\r\n"), citation.size()));

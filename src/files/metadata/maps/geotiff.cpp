@@ -27,7 +27,7 @@ void replace_tag(std::vector<Tag>& tags, std::uint32_t number, int type, const s
 
 /// The EPSG code at the end of the WKT's outermost node, as in AUTHORITY["EPSG","4326"]].
 std::optional<std::uint16_t> final_epsg_code(std::string wkt) {
-    std::erase_if(wkt, [](char symbol) { return mentions(" \t\r\n\"", {&symbol, 1}); });
+    std::erase_if(wkt, [](char symbol) { return has_substring(" \t\r\n\"", {&symbol, 1}); });
     constexpr std::string_view opening = "[EPSG,", closing = "]]";
     const std::size_t start = wkt.rfind(opening);
     if (start == std::string::npos || !wkt.ends_with(closing)) return std::nullopt;

@@ -172,7 +172,7 @@ private:
         if (!change_.moves()) return true;
         if (item.domain == "TILING_SCHEME") return false;
         if (item.domain == "GEOLOCATION") return update_geolocation(item);
-        if (mentions(item.value, "<SourceGCPs") && !mentions(item.value, "<CoeffX"))
+        if (has_substring(item.value, "<SourceGCPs") && !has_substring(item.value, "<CoeffX"))
             return drop("position on the ground from ArcGIS's control points", Cause::outdated);
         if (item.name == "EXIF_PixelXDimension") item.value = std::to_string(change_.output.width);
         if (item.name == "EXIF_PixelYDimension") item.value = std::to_string(change_.output.height);

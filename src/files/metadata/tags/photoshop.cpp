@@ -79,7 +79,7 @@ bool update_pixel_shape(std::string& data, const PixelTransform& transform) {
 bool has_own_slices(std::string_view data) {
     constexpr std::size_t name = 20;
     if (number_at(data, 0, 4) != 6)
-        return mentions(data, "userGenerated") || mentions(data, "layerGenerated");
+        return has_substring(data, "userGenerated") || has_substring(data, "layerGenerated");
     return number_at(data, name + 4 + std::size_t{2} * number_at(data, name, 4), 4) > 1;
 }
 

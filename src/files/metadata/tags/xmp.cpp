@@ -58,7 +58,8 @@ bool update_property(xmp::Property& property, const PageChange& change) {
         property.set_text(std::to_string(change.output.orientation));
     const std::string word = " " + std::string(property.name()) + " ";
     for (const XmpRule& rule : xmp_rules) {
-        if ((!rule.schema.empty() && rule.schema != property.schema) || !mentions(rule.names, word)) continue;
+        if ((!rule.schema.empty() && rule.schema != property.schema) || !has_substring(rule.names, word))
+            continue;
         if (stays_valid(rule.describes, change)) break;
         if (!rule.part.empty()) change.findings.drop(std::string(rule.part), cause_of_drop(rule.describes));
         return false;

@@ -217,7 +217,7 @@ void set_numbers(xmp::Value value, const std::vector<double>& numbers) {
         return;
     }
     if (!items.empty()) value = items.front();
-    value.set_text(list_of(numbers, mentions(value.text(), ", ") ? ", " : ","));
+    value.set_text(list_of(numbers, has_substring(value.text(), ", ") ? ", " : ","));
 }
 
 bool update_xmp_geometry(xmp::Property& property, const PageChange& change) {

@@ -139,7 +139,7 @@ CmykModel::CmykModel(std::string_view profile) {
     constexpr std::size_t color_space_offset = 16;
     if (profile.size() < color_space_offset || profile.substr(color_space_offset, 4) != "CMYK") return;
     // The files of a batch usually share a profile, so profiles are cached.
-    auto& recent = made_once([] { return RecentCache<std::string, CmykProfile>(16 << 20); });
+    auto& recent = fork_safe_static([] { return RecentCache<std::string, CmykProfile>(16 << 20); });
     profile_ = recent.get(std::string(profile), [&] {
         const ForkDelay delay;  // Little CMS takes a global lock for each new profile.
         return std::pair(std::make_shared<const CmykProfile>(profile), 3 * profile.size());

@@ -13,7 +13,7 @@ void convert_pixels(const PixelConverters& converters, const PixelSpan& pixels) 
     // The pixels are split into pieces that stay in the cache from one converter to the next.
     constexpr std::size_t piece_samples = 8192;
     const std::size_t max_count =
-        fitting(piece_samples, static_cast<std::size_t>(converters.front().from.channels));
+        count_that_fits(piece_samples, static_cast<std::size_t>(converters.front().from.channels));
     std::array<Buffer, 2> between;
     std::vector<std::uint8_t> unwanted_mask(pixels.mask == nullptr ? max_count : 0);
     for (std::size_t done = 0; done < pixels.count; done += max_count) {

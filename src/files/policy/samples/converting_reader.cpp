@@ -6,7 +6,7 @@ namespace pixweld {
 namespace {
 
 std::int64_t rows_per_chunk(const Page& page) {
-    return fitting<std::int64_t>(64 << 10, static_cast<std::int64_t>(page.row_size()));
+    return count_that_fits<std::int64_t>(64 << 10, static_cast<std::int64_t>(page.row_size()));
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ constexpr std::int64_t large_band_bytes = 32 << 20;
 /// The height of bands if the chain does not resample: about `goal_bytes`, and more if the halo is tall.
 std::int64_t band_height(const OpChain& chain, std::int64_t height, std::int64_t row_bytes,
                          std::int64_t goal_bytes, std::int64_t multiple) {
-    std::int64_t rows = fitting(goal_bytes / row_bytes, multiple) * multiple;
+    std::int64_t rows = count_that_fits(goal_bytes / row_bytes, multiple) * multiple;
     if (!chain.is_pointwise()) {
         const std::int64_t halo = chain.footprint().rows;
         rows = std::max(rows, std::clamp(large_band_bytes / row_bytes, 2 * halo, halos_in_band * halo));
@@ -149,7 +149,7 @@ Banding::Banding(const Plan& plan, Size size, bool for_gpu, std::int64_t multipl
         shared_bytes = static_cast<std::uint64_t>(input_row * (held ? held->size() : overlap));
         // The output counts twice, as it is held once more when it is encoded.
         std::int64_t bytes = (held ? 0 : input_rows * input_row) + 2 * rows * output_row;
-        if (plan.narrows())
+        if (plan.converts_on_host())
             bytes += (held && halo.wraps_rows ? held->size() : input_rows) * input_row + rows * output_row;
         const WorkingMemory working = cpu_working_memory(chain, size, work.largest);
         thread_bytes = working.per_thread;

@@ -12,7 +12,7 @@ namespace {
 device::Frame frame_of(const ConstView& view, std::int64_t above = 0) {
     device::Frame frame{};
     for (int n = 0; n < std::min(plane_count(view.format), 3); ++n) {
-        const auto [data, pitch] = place_of(view, n);
+        const auto [data, pitch] = plane_location(view, n);
         const std::int64_t rows = above > 0 ? plane_rows(view.format, n, above) : 0;
         frame.planes[n] = {std::bit_cast<device::Byte*>(device_pointer(data) - rows * pitch), pitch};
     }

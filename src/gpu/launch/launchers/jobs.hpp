@@ -29,7 +29,7 @@ device::Surface surface_of(const BasicView<Data>& view) {
 /// Whether each row of each plane of `view` is aligned for the widest access to a run of so many bytes.
 inline bool has_aligned_rows(const ConstView& view, std::span<const int> run_bytes) {
     for (int plane = 0; plane < std::ssize(run_bytes); ++plane) {
-        const auto [data, pitch] = place_of(view, plane);
+        const auto [data, pitch] = plane_location(view, plane);
         if (((device_pointer(data) | pitch) & (device::access_width(run_bytes[plane]) - 1)) != 0)
             return false;
     }

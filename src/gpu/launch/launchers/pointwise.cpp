@@ -21,7 +21,7 @@ public:
         for (const Task& task : tasks) {
             const std::int64_t width = task.input.width * kernel().chain.widening;
             // A job counts its pixels and runs in 32 bits, so a huge image becomes several jobs.
-            const std::int64_t rows_per_job = fitting(max_extent, width + 1);
+            const std::int64_t rows_per_job = count_that_fits(max_extent, width + 1);
             for (std::int64_t first = 0; first < task.output.height; first += rows_per_job)
                 jobs.push_back(job_of(task.rows(first, rows_per_job), width, launch));
         }

@@ -35,11 +35,11 @@ public:
     Launch lay_out(std::span<const Task> tasks, KernelVariant& variant) const override;
 
 private:
-    /// What the jobs of one launch have in common. `chunks` and `reach` are the most that any job needs.
+    /// What the jobs of one launch have in common. `chunks` and `capability` are the most that any job needs.
     struct Strips {
         int rows = 0;
         int chunks = 1;
-        device::ResizeCapability reach = device::ResizeCapability::one_pass;
+        device::ResizeCapability capability = device::ResizeCapability::one_pass;
         bool cooperative = false;
     };
 
@@ -68,13 +68,14 @@ Launch ResizeLauncher::lay_out(std::span<const Task> tasks, KernelVariant& varia
     if (!grid_.in_channel_groups) find_alignment(tasks, chain, grid_.runs, variant);
     Strips strips;
     const std::vector<device::ResizeJob> jobs = resize_jobs(tasks, launch, strips);
-    variant.reach = strips.reach;
+    variant.capability = strips.capability;
     variant.cooperative = strips.cooperative;
     if (strips.cooperative) launch.threads = static_cast<unsigned>(strips.chunks * warp_size);
     const int shared_floats =
-        strips.cooperative ? resize_cooperative_floats(chain, config, strips.chunks,
-                                                       strips.reach == device::ResizeCapability::long_sums)
-                           : resize_block_floats(chain, config, strips.chunks);
+        strips.cooperative
+            ? resize_cooperative_floats(chain, config, strips.chunks,
+                                        strips.capability == device::ResizeCapability::long_sums)
+            : resize_block_floats(chain, config, strips.chunks);
     launch.shared_bytes = static_cast<unsigned>(sizeof(float) * shared_floats);
     const int warp_floats = resize_warp_floats(config, strips.cooperative ? 0 : strips.chunks);
     variant.storage = add_frame_arguments(launch, jobs, strips.rows, warp_floats, constants());
@@ -98,7 +99,7 @@ std::vector<device::ResizeJob> ResizeLauncher::resize_jobs(std::span<const Task>
         strips.rows = device::CooperativeMemory::rows;
 
     std::vector<device::ResizeJob> jobs;
-    const int filtered = chain.source_channels - (grid_.in_channel_groups ? grid_.split.picked : 0);
+    const int filtered = chain.source_channels - (grid_.in_channel_groups ? grid_.split.nearest_channels : 0);
     for (const Interval channels : {Interval{0, filtered}, Interval{filtered, chain.source_channels}}) {
         device::ResizeJob job{};
         for (const Task& task : channels.size() > 0 ? tasks : std::span<const Task>()) {
@@ -127,7 +128,7 @@ std::vector<device::ResizeJob> ResizeLauncher::resize_jobs(std::span<const Task>
 void ResizeLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, std::int64_t strip_rows,
                               Launch& launch, Strips& strips) const {
     const AxisMaps maps = maps_of(kernel().chain, input, nearest);
-    if (grid_.split.picked > 0 && !grid_.in_channel_groups) {
+    if (grid_.split.nearest_channels > 0 && !grid_.in_channel_groups) {
         const AxisMaps picks = maps_of(kernel().chain, input, /*nearest=*/true);
         job.nearest_columns = source_table(gpu(), picks.across, launch);
         job.nearest_lines = source_table(gpu(), picks.down, launch);
@@ -147,8 +148,8 @@ void ResizeLauncher::set_taps(device::ResizeJob& job, Size input, bool nearest, 
     const StripWidth& width = strips.cooperative ? widths.cooperating : widths.alone;
     job.strip_groups = width.groups;
     strips.chunks = std::max(strips.chunks, width.chunks);
-    strips.reach =
-        std::max(strips.reach, job.long_sums != 0 ? device::ResizeCapability::long_sums : width.reach);
+    strips.capability = std::max(strips.capability,
+                                 job.long_sums != 0 ? device::ResizeCapability::long_sums : width.capability);
 }
 
 StripWidths ResizeLauncher::strip_widths(Size input, bool nearest, std::int64_t strip_rows) const {

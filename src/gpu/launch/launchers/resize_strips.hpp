@@ -16,7 +16,7 @@ int resize_strip_rows(const FrameSplit& split, Size all, const GpuLimits& limits
 struct StripWidth {
     int groups;  ///< Groups of four result columns.
     int chunks;  ///< The chunks that shared memory must hold. A cooperative block has a warp for each.
-    device::ResizeCapability reach;
+    device::ResizeCapability capability;
 };
 
 /// The best width for strips that one warp computes alone, and for strips that a cooperative block computes.

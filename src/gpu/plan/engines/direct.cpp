@@ -24,14 +24,15 @@ std::string exact_rank_type(const OpChain& chain, std::string_view jobs) {
         "{8}<StencilJob>>",
         sample_type_name(chain.source_type), chain.source_channels * chain.widening, kind, stencil.radius_x,
         stencil.radius_y, shape_names.at(static_cast<std::size_t>(stencil.shape)),
-        border_names.at(static_cast<std::size_t>(stencil.border)), stencil.holes.has_value(), jobs);
+        border_names.at(static_cast<std::size_t>(stencil.border)), stencil.nodata_samples.has_value(), jobs);
 }
 
 /// The stored samples that device::ExactRank reads, each in two words.
 std::vector<float> exact_constants(const Stencil& stencil, SampleType type) {
-    const NodataRange holes = stencil.holes.value_or(NodataRange{0});
+    const NodataRange nodata_samples = stencil.nodata_samples.value_or(NodataRange{0});
     std::vector<float> constants;
-    for (const double number : {stencil.exact_fill.value(), holes.value, holes.lowest, holes.highest}) {
+    for (const double number :
+         {stencil.exact_fill.value(), nodata_samples.value, nodata_samples.lowest, nodata_samples.highest}) {
         std::array<float, 2> words{};
         store_samples(type, {&number, 1}, reinterpret_cast<std::byte*>(words.data()));
         constants.insert(constants.end(), words.begin(), words.end());

@@ -151,8 +151,8 @@ bool fits_frame_engines(const OpChain& chain) {
         constants += constants_of(chain.operations[n].primitive).size() + (stencil != nullptr ? 24 : 0);
     }
     return constants <= tuning::frame::max_constants && can_slide(chain) &&
-           !(is_wide(chain.source_type) && std::ranges::max(chain.copies) >= 0) && !chain.is_exact() &&
-           plane_count(chain.source_format()) <= tuning::frame::max_planes &&
+           !(is_wide(chain.source_type) && std::ranges::max(chain.copied_channels) >= 0) &&
+           !chain.is_exact() && plane_count(chain.source_format()) <= tuning::frame::max_planes &&
            plane_count(chain.target_format()) <= tuning::frame::max_planes;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 std::optional<device::TransposedTile> transposed_tile_of(const OpChain& chain) {
     if (!transposes(chain) ||
-        !device::TransposedTile::suits(chain.source_channels, plane_count(chain.target_format())))
+        !device::TransposedTile::is_worthwhile(chain.source_channels, plane_count(chain.target_format())))
         return std::nullopt;
     return device::TransposedTile{chain.source_channels, static_cast<int>(size_of(chain.target_type))};
 }
@@ -28,7 +28,7 @@ public:
             chain.target_arrangement.packing != nullptr)
             return std::nullopt;
         for (std::size_t n = 0; n < chain.operations.size(); ++n) {
-            if (chain.resample_at(n) == nullptr || !chain.resample_at(n)->copies()) return std::nullopt;
+            if (chain.resample_at(n) == nullptr || !chain.resample_at(n)->only_copies()) return std::nullopt;
         }
         return LaunchConfig{.engine = this,
                             .cost = tuning::frame::gathered_sample_cost * chain.source_channels,

@@ -101,7 +101,7 @@ Bytecode bytecode_of(const OpChain& chain) {
     const auto append = [&code](const auto& numbers) {
         code.constants.insert(code.constants.end(), numbers.begin(), numbers.end());
     };
-    append(chain.copies);
+    append(chain.copied_channels);
     for (const Operation& operation : chain.operations) {
         code.instructions.push_back(instruction_for(operation, static_cast<int>(code.constants.size())));
         append(constants_of(operation.primitive));
@@ -134,8 +134,9 @@ public:
             "PointwiseEngine<{},\n    {},\n    {}, Copies<{}>, PointwiseShape<{}, {}, {}>, {}<PointwiseJob>>",
             interleaved_type_name(chain.source_type, chain.source_channels),
             pointwise_type_name(chain, 0, chain.operations.size()),
-            interleaved_type_name(chain.target_type, chain.target_channels()), fmt::join(chain.copies, ", "),
-            pixels_per_run(chain), runs_per_thread(chain), config.threads, jobs);
+            interleaved_type_name(chain.target_type, chain.target_channels()),
+            fmt::join(chain.copied_channels, ", "), pixels_per_run(chain), runs_per_thread(chain),
+            config.threads, jobs);
     }
 
     std::vector<float> constants(const FusedKernel& kernel) const override {

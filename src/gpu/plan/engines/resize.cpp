@@ -25,13 +25,14 @@ using device::warp_size;
 bool takes_all_channels_at_once(const OpChain& chain, const FrameSplit& split) {
     constexpr int pixels = device::TapGroup::results;
     constexpr int most = tuning::resize::max_channels;
-    const int summed = split.back.source_channels - split.picked;
+    const int summed = split.back.source_channels - split.nearest_channels;
     const LaneLoad before = lane_load(split.front, pixels);
     return std::max({chain.source_channels, summed, chain.target_channels()}) <= most &&
            chain.widest_pixel() <= 2 * most && before.fits() && lane_load(split.back, pixels).fits() &&
            before.registers + pixels * pixels * summed <= tuning::resize::max_registers &&
            std::max(split.front.footprint().columns, split.back.footprint().columns) <= 2 * pixels &&
-           (split.picked == 0 || (split.front.is_pointwise() && chain.source_arrangement.packing == nullptr));
+           (split.nearest_channels == 0 ||
+            (split.front.is_pointwise() && chain.source_arrangement.packing == nullptr));
 }
 
 /// Channel groups are the only case in which the lanes exchange no samples, so that identifies them.
@@ -68,7 +69,7 @@ public:
             return std::nullopt;
         const LaneLoad before = lane_load(front, pixels);
         const LaneLoad after = lane_load(back, pixels);
-        const int summed = back.source_channels - split->picked;
+        const int summed = back.source_channels - split->nearest_channels;
         const bool is_light =
             front.footprint().rows == 0 && before.instructions <= tuning::resize::max_unrolled_before;
         // One row of wide pixels keeps as many bytes in flight as several rows of narrow ones.
@@ -82,11 +83,11 @@ public:
             // where a lookup table must be filled does it pay to share that work.
             .threads = chain.has_table() ? values::frame_threads : warp_size,
             .prefetch = is_light && !in_groups ? prefetch : 1,
-            .channels = in_groups ? std::min(split->picked > 0 ? split->picked : summed,
+            .channels = in_groups ? std::min(split->nearest_channels > 0 ? split->nearest_channels : summed,
                                              tuning::resize::group_channels)
                                   : summed,
             .exchange_words = in_groups ? 0 : exchange_words_for(chain, pixels),
-            .has_rounds = back.is_pointwise() && (in_groups || split->picked == 0) &&
+            .has_rounds = back.is_pointwise() && (in_groups || split->nearest_channels == 0) &&
                           after.instructions <= tuning::resize::max_unrolled_after};
         while (4 * resize_block_floats(chain, config, device::chunks_at_once) > limits.shared_per_block)
             config.threads /= 2;
@@ -120,12 +121,12 @@ public:
         const int taken = in_channel_groups(config) ? config.channels : max_channels;
         const std::string tap_traits =
             fmt::format("TapTraits<{}, {}, {}, {}, {}>", split.only_copies, split.sparse, split.finite,
-                        split.signed_zeros, in_channel_groups(config) ? 0 : split.picked);
+                        split.signed_zeros, in_channel_groups(config) ? 0 : split.nearest_channels);
         const std::string shape =
             fmt::format("ResizeShape<{}, {}, {}, {}, {}, {}, {}, ResizeCapability::{}>", config.threads,
                         variant.cooperative, config.prefetch, config.has_rounds, config.exchange_words,
                         variant.source_aligned, variant.target_aligned,
-                        capability_names.at(static_cast<std::size_t>(variant.reach)));
+                        capability_names.at(static_cast<std::size_t>(variant.capability)));
         return fmt::format(
             "Resize<{},\n    {}, {},\n    {},\n    {}, {}, {}, {}<ResizeJob>>",
             source_type_name(chain, split, taken), segment_type_name(split.front), tap_traits,
@@ -153,7 +154,8 @@ public:
 }  // namespace
 
 int resize_warp_floats(const LaunchConfig& config, int chunks) {
-    const int column_sums = chunks * (4 * warp_size / 8) * 4 * device::quads_of_eight(config.channels);
+    const int column_sums =
+        chunks * (4 * warp_size / 8) * 4 * device::quads_per_eight_columns(config.channels);
     return device::exchange_words(config.exchange_words) + column_sums;
 }
 

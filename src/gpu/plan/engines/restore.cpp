@@ -34,7 +34,7 @@ public:
     }
 
     std::vector<float> constants(const FusedKernel& kernel) const override {
-        std::vector<float> sources(kernel.chain.copies.begin(), kernel.chain.copies.end());
+        std::vector<float> sources(kernel.chain.copied_channels.begin(), kernel.chain.copied_channels.end());
         pad_constants(sources);
         return sources;
     }

@@ -20,7 +20,7 @@ namespace {
 bool is_separable(const std::vector<FilterStage>& stages) {
     const auto is_line = [](const Stencil& stencil) {
         return stencil.kind == Stencil::Kind::line ||
-               (stencil.is_rank() && stencil.kind != Stencil::Kind::median && !stencil.holes);
+               (stencil.is_rank() && stencil.kind != Stencil::Kind::median && !stencil.nodata_samples);
     };
     if (stages.size() != 2 || stages[1].index != stages[0].index + 1) return false;
     const Stencil& down = stages[0].stencil;

@@ -137,7 +137,8 @@ LaneLoad lane_load(const OpChain& chain, int pixels) {
         const int halo = 2 * stencil.radius_x * chain.widening *
                          (stencil.cells() == 5 && stencil.radius_y == 1 ? 1 : height);
         // A chroma filter keeps half of the chroma columns, and only the newer rows of luma.
-        const int retained_values = (height - 1) * length * stage.channels / (stencil.fixed ? 2 : 1);
+        const int retained_values =
+            (height - 1) * length * stage.channels / (stencil.is_chroma_filter ? 2 : 1);
         instructions += length * chain.cost_at(stage.index) +
                         tuning::sliding_window::shuffle_cost * halo * stencil.count +
                         pixels * pointwise_cost(chain, stage.index + 1, stage.end);

@@ -21,7 +21,7 @@ public:
         const GatherJob& job = arguments.jobs.find(blockIdx.x);
         const auto [column, row] = job.place_of(blockIdx.x - job.first_tile);
         wait_for_earlier_kernels();
-        if constexpr (Transposed && TransposedTile::suits(channels, Target::planes)) {
+        if constexpr (Transposed && TransposedTile::is_worthwhile(channels, Target::planes)) {
             transpose(job, int(column) * tile.columns(), int(row) * tile.rows());
         } else {
             copy(job, column * threads + threadIdx.x, int(row) * gather_rows);

@@ -135,7 +135,7 @@ struct ColumnSumBuffer {
 
 private:
     PIXWELD_DEVICE Quad* locate(Word slot, int channel) const {
-        return data + (slot + slot / 8 * (quads_of_eight(Line::channels) - 8)) + 8 * channel;
+        return data + (slot + slot / 8 * (quads_per_eight_columns(Line::channels) - 8)) + 8 * channel;
     }
 };
 
