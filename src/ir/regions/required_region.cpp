@@ -1,6 +1,9 @@
 #include "ir/regions/required_region.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
 
 namespace pixweld {
 namespace {
