@@ -43,7 +43,12 @@ def test_info():
 def test_explain():
     save("a.tif", noise((10, 20, 3)))
     text = pixweld("explain", "exposure(1.5) | gray() | gamma(2)", "a.tif", "--type", "u16").stdout
-    for words in ["node 1 of 1: pointwise", "halo 0", "bytes moved: 1000 (600 read, 400 written)", "device: cpu"]:
+    for words in [
+        "node 1 of 1: pointwise",
+        "halo 0",
+        "bytes moved: 1000 (600 read, 400 written)",
+        "device: cpu",
+    ]:
         assert words in text
     assert "kernel" not in text
     assert "a.tif: step 1" in pixweld("explain", "channels([3])", "a.tif", status=1).stderr
