@@ -14,8 +14,8 @@ namespace {
 /// `own` is the format of the task's image at this end of the plan, and `stored` that of the node's chain.
 std::string describe_image(Storage storage, const Format& own, const Format& stored) {
     if (storage == Storage::task) return to_string(own);
-    return fmt::format("{} x {}, {}", stored.channels, to_string(stored.type),
-                       storage == Storage::cache ? "in cache" : "a buffer");
+    return storage == Storage::cache ? describe_intermediate(stored, "in cache")
+                                     : describe_intermediate(stored);
 }
 
 std::string describe_node(const NodeSummary& node, const Plan& plan) {
@@ -23,9 +23,8 @@ std::string describe_node(const NodeSummary& node, const Plan& plan) {
     std::string text = fmt::format("{}, halo {}", node.engine, describe_halo(chain));
     if (node.strip_width > 0) text += fmt::format(", strips of {} pixels", node.strip_width);
     if (node.target == Storage::cache) text += ", in bands as the next node needs them";
-    return text + fmt::format("\n  read    {}{}\n{}  write   {}\n",
-                              describe_image(node.source, plan.input, chain.source_format()),
-                              chain.widening > 1 ? ", as one channel since all are treated alike" : "",
+    return text + "\n" +
+           describe_data_flow(chain, describe_image(node.source, plan.input, chain.source_format()),
                               node.operations,
                               describe_image(node.target, plan.output, chain.target_format()));
 }

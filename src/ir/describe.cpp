@@ -14,6 +14,17 @@ std::string describe_operations(const OpChain& chain) {
     return text;
 }
 
+std::string describe_intermediate(const Format& format, std::string_view place) {
+    return fmt::format("{} x {}, {}", format.channels, to_string(format.type), place);
+}
+
+std::string describe_data_flow(const OpChain& chain, std::string_view source, std::string_view operations,
+                               std::string_view target) {
+    return fmt::format("  read    {}{}\n{}  write   {}\n", source,
+                       chain.widening > 1 ? ", as one channel since all are treated alike" : "", operations,
+                       target);
+}
+
 std::string describe_halo(const OpChain& chain) {
     const Footprint halo = chain.footprint();
     return halo.columns == halo.rows ? fmt::to_string(halo.rows)

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "ir/op_chain.hpp"
 
@@ -10,6 +11,14 @@ namespace pixweld {
 
 /// One indented line for each operation. It begins with "table" if a lookup table stands in for it.
 std::string describe_operations(const OpChain& chain);
+
+/// An intermediate image of this `format`, and where it is held, such as "3 x f32, a buffer".
+std::string describe_intermediate(const Format& format, std::string_view place = "a buffer");
+
+/// The indented lines of one kernel or node: the `source` that `chain` reads, its `operations`, and its
+/// `target`.
+std::string describe_data_flow(const OpChain& chain, std::string_view source, std::string_view operations,
+                               std::string_view target);
 
 /// The chain's footprint, such as "2" or "1 across and 0 down".
 std::string describe_halo(const OpChain& chain);

@@ -2,13 +2,13 @@
 #include <algorithm>
 
 #include "cpu/backend.hpp"
+#include "cpu/schedule/node_executable.hpp"
 #include "cpu/schedule/scratch.hpp"
 
 namespace pixweld::cpu {
 namespace {
 
 constexpr double min_scratch_bytes = 256 << 10;
-constexpr double max_buffer_bytes = 32 << 20;
 
 /// The bytes of so many `pixels` as floats, with the most channels that the chain has.
 double float_bytes(const OpChain& chain, double pixels) {
@@ -41,7 +41,7 @@ double scratch_bytes(const OpChain& chain, Size size, double pixels) {
 /// otherwise recompute too much of each other's halo.
 double buffer_bytes(const OpChain& chain, double pixels) {
     const bool buffered = resizes_in(chain) + (chain.footprint().rows > 8 ? 1 : 0) > 1;
-    return buffered ? std::min<double>(float_bytes(chain, pixels), max_buffer_bytes) : 0;
+    return buffered ? std::min<double>(float_bytes(chain, pixels), max_intermediate_bytes) : 0;
 }
 
 }  // namespace

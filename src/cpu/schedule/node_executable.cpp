@@ -19,9 +19,6 @@ constexpr double max_recomputation = 2;
 /// The bands between more nodes than this would not fit in cache together.
 constexpr std::size_t max_fused_nodes = 8;
 
-/// A larger buffer between two nodes is avoided by computing the result in parts, if those overlap little.
-constexpr std::size_t max_intermediate_bytes = 32 << 20;
-
 Size tile_size(const Tile& tile) { return {tile.columns.size(), tile.rows.size()}; }
 
 double pixels_in(const Tile& tile) {

@@ -5,13 +5,6 @@
 #include "ir/describe.hpp"
 
 namespace pixweld {
-namespace {
-
-std::string buffer_of(SampleType type, int channels) {
-    return fmt::format("{} x {}, a buffer", channels, to_string(type));
-}
-
-}  // namespace
 
 std::string describe_kernels(const Plan& plan, Size size, const GpuLimits& limits) {
     const std::vector<FusedKernel> kernels = partition(plan.chain, limits);
@@ -24,14 +17,10 @@ std::string describe_kernels(const Plan& plan, Size size, const GpuLimits& limit
         const bool last = n + 1 == kernels.size() || kernels[n + 1].engine().reads_original_input();
         text += fmt::format("kernel {} of {}: {}, halo {}\n", n + 1, kernels.size(),
                             kernels[n].engine().describe(kernels[n]), describe_halo(chain));
-        text += fmt::format("  read    {}{}\n",
-                            first ? to_string(plan.input)
-                                  : buffer_of(chain.source_type, chain.source_channels * chain.widening),
-                            chain.widening > 1 ? ", as one channel since all are treated alike" : "");
-        text += describe_operations(chain);
-        text += fmt::format("  write   {}\n",
-                            last ? to_string(plan.output)
-                                 : buffer_of(chain.target_type, chain.target_channels() * chain.widening));
+        text += describe_data_flow(
+            chain, first ? to_string(plan.input) : describe_intermediate(chain.source_format()),
+            describe_operations(chain),
+            last ? to_string(plan.output) : describe_intermediate(chain.target_format()));
         read += chain.source_format().size_in_bytes(size.width, size.height);
         size = chain.size_after(size);
         written += chain.target_format().size_in_bytes(size.width, size.height);
