@@ -38,10 +38,10 @@ void add_video_options(CLI::App& command, FileOptions& options) {
         "The input's YUV matrix, or for RGB input the output's (601 if under 1280 wide and at most "
         "576 high, else 709)");
     add_file_option(command, options, "--range", "limited|full",
-                    "The same for the range (the stream's, else limited)");
-    add_file_option(
-        command, options, "--chroma", "auto|linear|nearest",
-        "How shared chroma is spread and gathered (auto: linear, but unfiltered where the steps allow it)");
+                    "The input's YUV range, or for RGB input the output's (the stream's, else limited)");
+    add_file_option(command, options, "--chroma", "auto|linear|nearest",
+                    "How subsampled chroma is upsampled and downsampled (auto: linear, but unfiltered where "
+                    "the steps allow it)");
     add_file_option(command, options, "--out-matrix", "601|709|2020",
                     "The output's YUV matrix (as the input; for Y4M without --matrix, by its own size)");
     add_file_option(command, options, "--out-range", "limited|full", "The output's YUV range (as the input)");
@@ -62,7 +62,7 @@ void add_processing_options(CLI::App& command, FileOptions& options) {
     add_file_option(command, options, "--palette", "indices|colors",
                     "What steps see of a palette (indices if they only copy)");
     add_file_option(command, options, "--background", "white|black|'#rrggbb'",
-                    "Behind what is transparent, if the output has no alpha (white)");
+                    "The colour behind transparent pixels, if the output has no alpha (white)");
     command.add_flag("--keep-values", options.keep_values, "With --type, keep the numbers: 1500 stays 1500");
     command.add_flag("--rescale", options.rescale,
                      "With --type, map white to white, also for i8, i16, i32 and u32");
@@ -82,7 +82,8 @@ void add_encoding_options(CLI::App& command, FileOptions& options) {
                     "Output format (as the input); cog is a Cloud-Optimised GeoTIFF");
     add_file_option(command, options, "--compress", "none|lzw|deflate|zstd|jpeg",
                     "TIFF compression (as the input; deflate for a lossy one)");
-    add_file_option(command, options, "--quality", "N", "Of JPEG and of --compress jpeg, from 1 to 100 (95)");
+    add_file_option(command, options, "--quality", "N",
+                    "Quality of JPEG and of --compress jpeg, from 1 to 100 (95)");
 }
 
 void add_run_options(CLI::App& command, Invocation& invocation) {
@@ -122,7 +123,7 @@ void add_preview_options(CLI::App& command, Invocation& invocation) {
     command.add_option("INPUT", invocation.file, "A file or a folder")->required();
     command.add_option("PIPELINE", invocation.pipeline,
                        "The steps to start with, and any kernel files to allow");
-    command.add_option("--port", invocation.port, "Of 127.0.0.1 (any that is free)")
+    command.add_option("--port", invocation.port, "The port on 127.0.0.1 (any that is free)")
         ->check(CLI::Range(0, 65535));
     command.add_flag_callback(
         "--no-open", [&] { invocation.opens_browser = false; }, "Only print the address");
@@ -199,7 +200,7 @@ int dispatch(std::vector<std::string> arguments, const Subcommand& preview) {
     CLI::App& explanation = *add_command("explain", "Show the device and its plan for a file",
                                          "\"median(3) | sharpen()\" scan.tif", explain_file);
     explanation.add_option("PIPELINE", invocation.pipeline, "Steps joined by |")->required();
-    explanation.add_option("FILE", invocation.file, "The input, of which nothing is computed")->required();
+    explanation.add_option("FILE", invocation.file, "The input file; no pixel is computed")->required();
     add_processing_options(explanation, invocation.options);
     add_command("devices", "List the CPU and GPUs, or say why no GPU is usable", "", list_devices);
 

@@ -48,7 +48,8 @@ fs::path decoded(const fs::path& file, const fs::path& scratch) {
     return plain;
 }
 
-/// One `cp` for each core, with the bytes divided evenly. `files` must be sorted smallest first.
+/// Copies `files` with one `cp` process for each core, with the bytes divided evenly. `files` must be sorted
+/// smallest first.
 Candidate parallel_copy(const std::vector<fs::path>& files, const fs::path& target) {
     const std::size_t cores = std::min<std::size_t>(pixweld::cpu_info().threads, files.size());
     std::vector<Command> commands(cores, {"cp", "-t", target});

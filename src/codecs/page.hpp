@@ -63,9 +63,9 @@ using Palette = std::vector<std::array<std::uint16_t, 4>>;
 /// result.
 struct Overviews {
     std::vector<int> factors;  ///< Ascending, at least 2. Each side is divided by the factor and rounded up.
-    /// They are SubIFDs, as in OME-TIFF. Otherwise their IFDs follow the page's.
+    /// Whether the overviews are stored as SubIFDs, as in OME-TIFF. Otherwise their IFDs follow the page's.
     bool in_sub_directories = false;
-    /// The file asks for nearest-neighbour sampling, as class maps need, not averaging.
+    /// Whether the file asks for nearest-neighbour sampling, as class maps need, not averaging.
     bool nearest = false;
 };
 

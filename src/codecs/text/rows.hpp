@@ -65,8 +65,10 @@ private:
     std::string following_line() const;
     void check_first_row(std::string_view title);
     void check_empty_cells();
-    /// These two return an error message, or an empty string.
+    /// Splits the current line into cells and parses their numbers. Returns an error message, or "".
     std::string parse_line();
+    /// Checks that the row has the first row's length and starts in the same cell. Returns an error message,
+    /// or "".
     std::string check_shape() const;
     /// Determines the decimal mark, and throws if the row contradicts the earlier ones.
     void check_decimal_marks();

@@ -65,8 +65,8 @@ private:
     std::vector<float> constants_;
     unsigned shared_bytes_;
 
-    /// One for each JobStorage, each device::ResizeCapability, and each combination of the variant's three
-    /// flags.
+    /// The kernel's variants: one for each JobStorage, each device::ResizeCapability, and each combination of
+    /// the variant's three flags.
     mutable std::array<CachedVariant, std::size_t{3} * 3 * 8> variants_;
 };
 

@@ -24,16 +24,16 @@ struct Window {
     static constexpr Shape shape = Cells;
     static constexpr int constant_count = 0;
 
-    static constexpr bool line = false;               ///< It is a Line: a convolution along one axis.
-    static constexpr bool dense = false;              ///< It is a Dense: a two-dimensional kernel.
-    static constexpr bool uses_whole_pixels = false;  ///< It computes with whole pixels, not single samples.
-    static constexpr bool integer = false;       ///< Its inputs and results are values of an integer type.
-    static constexpr bool skips_nodata = false;  ///< It is a rank filter that ignores nodata samples.
-    /// It has `presorted`, which reduces a column to `line_size` values, and `apply_sorted`, which takes
-    /// those columns.
+    static constexpr bool line = false;               ///< Whether the filter is a Line, along one axis.
+    static constexpr bool dense = false;              ///< Whether the filter is a Dense, a 2-D kernel.
+    static constexpr bool uses_whole_pixels = false;  ///< Whether the filter needs all channels at once.
+    static constexpr bool integer = false;            ///< Whether inputs and results are integers.
+    static constexpr bool skips_nodata = false;       ///< Whether it is a rank filter that ignores nodata.
+    /// Whether the filter has `presorted`, which reduces a column to `line_size` values, and `apply_sorted`,
+    /// which takes those columns.
     static constexpr bool presorts = false;
     static constexpr int line_size = 2 * RadiusY + 1;
-    static constexpr bool searches = false;  ///< It is a median that is too wide for a sorting network.
+    static constexpr bool searches = false;  ///< Whether it is a median too wide for a sorting network.
 
     /// The radii at run time, which may be smaller than `radius_x` and `radius_y`.
     static PIXWELD_DEVICE int actual_radius_x(const float* /*constants*/) { return RadiusX; }

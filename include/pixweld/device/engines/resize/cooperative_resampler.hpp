@@ -10,8 +10,9 @@
 
 namespace pixweld::device {
 
-/// Its loops run in whole batches. Iterations beyond the last tap have weights of zero, and those beyond the
-/// columns of a pass have samples of zero.
+/// Computes the sums of one strip of a resize with all warps of a block. Its loops run in whole batches.
+/// Iterations beyond the last tap have weights of zero, and those beyond the columns of a pass have samples
+/// of zero.
 template <class Source, class Front, class Traits, int Halo, class Config>
 class CooperativeResampler {
     using Geometry = ResizeStrip<Source, Front, Traits, Halo, Config>;

@@ -9,8 +9,8 @@
 
 namespace pixweld::device {
 
-/// It overwrites the filtered planes of its input, which must have room for whole blocks of `sliced_rows`
-/// rows. All threads of the block must call `run`.
+/// The bit-sliced median of one tile. It overwrites the filtered planes of its input, which must have room
+/// for whole blocks of `sliced_rows` rows. All threads of the block must call `run`.
 template <class ThisStage, int Threads, class Input, class Output>
 class SlicedMedian {
 public:

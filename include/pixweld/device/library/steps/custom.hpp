@@ -53,7 +53,7 @@ struct CustomOperation : device::NoSharedMemory {
     }
 };
 
-/// It has no `apply`, because Passes calls the functor itself.
+/// A user's functor as a filter. It has no `apply`, because Passes calls the functor itself.
 template <class FunctorType, int RadiusX, int RadiusY>
 struct CustomFilter : device::Window<RadiusX, RadiusY> {
     using Functor = FunctorType;
